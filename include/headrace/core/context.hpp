@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "headrace/core/cancellation.hpp"
+#include "headrace/core/device.hpp"
+#include "headrace/core/executor.hpp"
+
+namespace headrace {
+
+/// How far a phase of a job has come.
+struct Progress {
+  std::string_view phase;
+  double fraction = 0;  ///< From 0 to 1.
+};
+
+struct ContextOptions {
+  Device device{};
+  int threads = 0;              ///< 0: what affinity and cgroups allow.
+  std::int64_t max_memory = 0;  ///< Bytes of working memory on each device. 0: what the device has.
+  /// Called by one thread at a time, not always the caller's.
+  std::function<void(const Progress&)> on_progress{};
+  Cancellation cancellation{};
+};
+
+/// A job's rough time on each kind of device, from which `auto` chooses.
+struct Cost {
+  double cpu_thread_seconds = 0;  ///< On one thread.
+  double gpu_seconds = 0;         ///< Without starting CUDA.
+};
+
+/// All that a job needs beside its input: devices, memory, threads, progress and cancellation.
+/// One job at a time may use a context. CUDA starts only when a GPU is first wanted.
+class Context {
+ public:
+  explicit Context(ContextOptions options = {});
+  Context(Context&&) noexcept;
+  Context& operator=(Context&&) noexcept;
+  ~Context();
+
+  const ContextOptions& options() const;
+
+  /// The host, which is there whatever the device option says.
+  CpuExecutor& cpu();
+
+  /// The executor for a job. With `gpu` it throws ResourceError, saying why, if that GPU cannot be used.
+  /// With `auto` it is a usable GPU if the job pays for starting it, else the CPU.
+  Executor& choose(const Cost& cost);
+
+  /// Reports progress, and throws Cancelled if a stop was requested. Cheap, and safe from any thread.
+  void checkpoint(std::string_view phase, double fraction);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace headrace
