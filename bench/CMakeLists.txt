@@ -1,0 +1,1 @@
+# The target `headrace-bench`, which lands in bin/.

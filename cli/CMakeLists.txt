@@ -1,0 +1,1 @@
+# The target `headrace`, which lands in bin/.

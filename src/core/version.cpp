@@ -1,0 +1,9 @@
+#include "headrace/core/version.hpp"
+
+namespace headrace {
+
+std::string_view version() {
+  return HEADRACE_VERSION;
+}
+
+}  // namespace headrace

@@ -1,0 +1,4 @@
+headrace_add_library(io
+  SOURCES
+  PUBLIC headrace::core
+  PRIVATE fmt::fmt)

@@ -1,0 +1,6 @@
+if(HEADRACE_BUILD_TESTS)
+  add_subdirectory(support)
+endif()
+foreach(folder IN LISTS HEADRACE_LIBRARIES ITEMS cli)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,3 @@
+headrace_add_tests(io
+  SOURCES
+)
