@@ -1,0 +1,50 @@
+// Bytes from a file or a pipe, decompressed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "headrace/core/cancellation.hpp"
+
+namespace headrace::io {
+
+class Source;
+
+/// A stream of bytes. gzip, BGZF, zstd, bzip2 and xz are told by content and decompressed, over any number of
+/// members. A file that is missing, unreadable, cut off or corrupt throws an InputError that names it.
+class Input {
+ public:
+  /// `-` is standard input. A request to stop is heeded within a tenth of a second, even on a silent pipe.
+  explicit Input(const std::filesystem::path& path, const Cancellation& cancellation = {});
+  static Input from_memory(std::string name, std::string bytes);
+
+  Input(Input&&) noexcept;
+  Input& operator=(Input&&) noexcept;
+  ~Input();
+
+  /// Fills some of a buffer that is not empty, and returns how much: 0 only at the end.
+  std::size_t read(std::span<char> buffer);
+
+  /// From here on, drops a byte-order mark and turns the UTF-16 or UTF-32 that it announces into UTF-8.
+  void decode_text();
+
+  /// For messages: the path, or `standard input`.
+  const std::string& name() const { return name_; }
+
+  /// How many bytes there are in all, if that is known without reading them.
+  std::optional<std::int64_t> size() const;
+
+ private:
+  Input(std::string name, std::unique_ptr<Source> source, const Cancellation& cancellation);
+
+  std::string name_;
+  std::unique_ptr<Source> source_;
+  Cancellation cancellation_;
+};
+
+}  // namespace headrace::io
