@@ -36,7 +36,7 @@ class Input {
   /// For messages: the path, or `standard input`.
   const std::string& name() const { return name_; }
 
-  /// How many bytes there are in all, if that is known without reading them.
+  /// The size of a plain file, as a hint of how much there is to read. Nothing for pipes or compressed input.
   std::optional<std::int64_t> size() const;
 
  private:
@@ -44,7 +44,6 @@ class Input {
 
   std::string name_;
   std::unique_ptr<Source> source_;
-  Cancellation cancellation_;
 };
 
 }  // namespace headrace::io

@@ -40,7 +40,7 @@ class Output {
 
   /// This and the next two throw ClosedPipe, Cancelled, or ResourceError when the disk is full.
   void write(std::string_view bytes);
-  /// Lets the reader of a pipe see what has been written so far.
+  /// Lets the reader of a pipe see what has been written so far. Does nothing if the output is compressed.
   void flush();
   /// The last call.
   void commit();
