@@ -7,7 +7,7 @@
 #include <cstddef>
 
 #include "headrace/core/error.hpp"
-#include "letters.hpp"
+#include "seq/letters.hpp"
 
 namespace headrace::seq {
 namespace {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "headrace/core/cancellation.hpp"
 #include "headrace/seq/alphabet.hpp"
 
 namespace headrace::seq {
@@ -32,7 +33,7 @@ class SubstitutionMatrix {
 
   /// A file in NCBI's text form, with a row for each query letter. Letters that it lacks score as a stand-in,
   /// if it has that: U, O and J as X among proteins; U as T, T as U and X as N among nucleotides.
-  static SubstitutionMatrix read(const std::filesystem::path& path);
+  static SubstitutionMatrix read(const std::filesystem::path& path, const Cancellation& cancellation = {});
 
   /// The same matrix with every score multiplied by a positive factor.
   SubstitutionMatrix scaled(int factor) const;
@@ -86,7 +87,7 @@ struct ScoringChoices {
 };
 
 /// A valid scoring, with a scale that makes every figure whole.
-Scoring make_scoring(const ScoringChoices& choices, Alphabet alphabet);
+Scoring make_scoring(const ScoringChoices& choices, Alphabet alphabet, const Cancellation& cancellation = {});
 
 /// For people, in points: `BLOSUM62, gap open 11, gap extend 1`.
 std::string to_string(const Scoring& scoring);

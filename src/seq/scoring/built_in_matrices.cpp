@@ -7,7 +7,7 @@
 #include <array>
 #include <cstddef>
 
-#include "matrix_table.hpp"
+#include "seq/scoring/matrix_table.hpp"
 
 namespace headrace::seq {
 namespace {

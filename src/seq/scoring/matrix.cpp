@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "headrace/core/error.hpp"
-#include "matrix_table.hpp"
+#include "seq/scoring/matrix_table.hpp"
 
 namespace headrace::seq {
 namespace {
@@ -132,8 +132,9 @@ SubstitutionMatrix SubstitutionMatrix::named(std::string_view name) {
   return SubstitutionMatrix(labelled_table(*matrix));
 }
 
-SubstitutionMatrix SubstitutionMatrix::read(const std::filesystem::path& path) {
-  return SubstitutionMatrix(labelled_table(read_matrix_file(path)));
+SubstitutionMatrix SubstitutionMatrix::read(const std::filesystem::path& path,
+                                            const Cancellation& cancellation) {
+  return SubstitutionMatrix(labelled_table(read_matrix_file(io::Input(path, cancellation))));
 }
 
 SubstitutionMatrix SubstitutionMatrix::scaled(int factor) const {

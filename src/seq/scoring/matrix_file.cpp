@@ -5,16 +5,17 @@
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
-#include <fstream>
+#include <utility>
 
 #include "headrace/core/error.hpp"
-#include "matrix_table.hpp"
+#include "headrace/io/line_reader.hpp"
+#include "seq/scoring/matrix_table.hpp"
 
 namespace headrace::seq {
 namespace {
 
 std::vector<std::string_view> split_fields(std::string_view line) {
-  constexpr std::string_view separators = " \t\r,;\"";
+  constexpr std::string_view separators = " \t,;\"";
   line = line.substr(0, line.find('#'));
   std::vector<std::string_view> fields;
   std::size_t begin = line.find_first_not_of(separators);
@@ -28,16 +29,13 @@ std::vector<std::string_view> split_fields(std::string_view line) {
 
 class MatrixParser {
  public:
-  explicit MatrixParser(const std::filesystem::path& path)
-      : path_(path.string()), lines_(path), matrix_{.name = path.filename().string()} {}
+  explicit MatrixParser(io::Input input)
+      : lines_(std::move(input)),
+        matrix_{.name = std::filesystem::path(lines_.input().name()).filename().string()} {}
 
   LabelledScores parse() {
-    if (!lines_) {
-      throw InputError(fmt::format("{}: cannot be read", path_));
-    }
-    for (std::string line; std::getline(lines_, line);) {
-      ++line_number_;
-      const std::vector<std::string_view> fields = split_fields(line);
+    while (const std::optional<std::string_view> line = lines_.next()) {
+      const std::vector<std::string_view> fields = split_fields(*line);
       if (fields.empty()) {
         continue;
       }
@@ -52,16 +50,12 @@ class MatrixParser {
   }
 
  private:
-  [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError(fmt::format("{}:{}: {}", path_, line_number_, cause));
-  }
-
   char parse_letter(std::string_view field) const {
     if (field.size() != 1 || !(is_residue(field[0]) || is_one_of(field[0], "-.?"))) {
-      fail(fmt::format(
-          "expected a letter, not '{}'; a matrix has a line of column letters, then a letter and its "
+      lines_.fail(fmt::format(
+          "expected a letter, not {}; a matrix has a line of column letters, then a letter and its "
           "scores on each line",
-          field));
+          io::quote(field)));
     }
     return upper_case(field[0]);
   }
@@ -76,8 +70,8 @@ class MatrixParser {
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), score);
     if (error != std::errc{} || end != digits.end() || score < -max_score_magnitude ||
         score > max_score_magnitude) {
-      fail(fmt::format("'{}' is not a whole number from -{} to {}", field, max_score_magnitude,
-                       max_score_magnitude));
+      lines_.fail(fmt::format("{} is not a whole number from -{} to {}", io::quote(field),
+                              max_score_magnitude, max_score_magnitude));
     }
     return score;
   }
@@ -86,7 +80,7 @@ class MatrixParser {
     for (const std::string_view field : fields) {
       const char letter = parse_letter(field);
       if (is_one_of(letter, matrix_.letters)) {
-        fail(fmt::format("there are two columns for {}", letter));
+        lines_.fail(fmt::format("there are two columns for {}", letter));
       }
       matrix_.letters += letter;
     }
@@ -98,14 +92,14 @@ class MatrixParser {
     const std::size_t size = matrix_.letters.size();
     const std::size_t row = matrix_.letters.find(letter);
     if (row == std::string::npos) {
-      fail(fmt::format("there is a row for {} but no column", letter));
+      lines_.fail(fmt::format("there is a row for {} but no column", letter));
     }
     if (is_one_of(letter, row_letters_)) {
-      fail(fmt::format("there are two rows for {}", letter));
+      lines_.fail(fmt::format("there are two rows for {}", letter));
     }
     if (fields.size() != size + 1) {
-      fail(fmt::format("the row for {} has {} scores, but there are {} columns", letter, fields.size() - 1,
-                       size));
+      lines_.fail(fmt::format("the row for {} has {} scores, but there are {} columns", letter,
+                              fields.size() - 1, size));
     }
     row_letters_ += letter;
     for (std::size_t column = 0; column < size; ++column) {
@@ -115,26 +109,24 @@ class MatrixParser {
 
   void check_complete() const {
     if (matrix_.letters.empty()) {
-      throw InputError(fmt::format("{}: there is no matrix in this file", path_));
+      throw InputError(fmt::format("{}: there is no matrix in this file", lines_.input().name()));
     }
     for (const char letter : matrix_.letters) {
       if (!is_one_of(letter, row_letters_)) {
-        fail(fmt::format("the file ends without a row for {}", letter));
+        lines_.fail(fmt::format("the file ends without a row for {}", letter));
       }
     }
   }
 
-  std::string path_;
-  std::ifstream lines_;
-  int line_number_ = 0;
+  io::LineReader lines_;
   LabelledScores matrix_;
   std::string row_letters_;
 };
 
 }  // namespace
 
-LabelledScores read_matrix_file(const std::filesystem::path& path) {
-  return MatrixParser(path).parse();
+LabelledScores read_matrix_file(io::Input input) {
+  return MatrixParser(std::move(input)).parse();
 }
 
 }  // namespace headrace::seq

@@ -1,14 +1,14 @@
 // The sources from which a SubstitutionMatrix is built.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "../letters.hpp"
+#include "headrace/io/input.hpp"
 #include "headrace/seq/scoring.hpp"
+#include "seq/letters.hpp"
 
 namespace headrace::seq {
 
@@ -27,6 +27,6 @@ inline constexpr std::string_view built_in_matrices_hint =
     "and "
     "NUC.4.4";
 
-LabelledScores read_matrix_file(const std::filesystem::path& path);
+LabelledScores read_matrix_file(io::Input input);
 
 }  // namespace headrace::seq

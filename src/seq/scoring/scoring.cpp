@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "headrace/core/error.hpp"
-#include "matrix_table.hpp"
+#include "seq/scoring/matrix_table.hpp"
 
 namespace headrace::seq {
 namespace {
@@ -53,7 +53,7 @@ struct Figure {
   }
 };
 
-SubstitutionMatrix named_or_read(const std::string& name) {
+SubstitutionMatrix named_or_read(const std::string& name, const Cancellation& cancellation) {
   if (find_built_in_matrix(name)) {
     return SubstitutionMatrix::named(name);
   }
@@ -61,18 +61,18 @@ SubstitutionMatrix named_or_read(const std::string& name) {
   if (name != "-" && !std::filesystem::exists(name, error) && !error) {
     throw InputError(fmt::format("'{}' is neither a file nor a matrix: {}", name, built_in_matrices_hint));
   }
-  return SubstitutionMatrix::read(name);
+  return SubstitutionMatrix::read(name, cancellation);
 }
 
 // The preset with the chosen matrix, if any, in place of its own.
-Scoring base_scoring(const ScoringChoices& choices, Alphabet alphabet) {
+Scoring base_scoring(const ScoringChoices& choices, Alphabet alphabet, const Cancellation& cancellation) {
   if (!choices.matrix) {
     return choices.preset ? Scoring::preset(*choices.preset, alphabet) : Scoring::default_for(alphabet);
   }
   if (choices.match || choices.mismatch) {
     throw InputError("give either a matrix or match and mismatch scores, not both");
   }
-  const SubstitutionMatrix matrix = named_or_read(*choices.matrix);
+  const SubstitutionMatrix matrix = named_or_read(*choices.matrix, cancellation);
   Scoring scoring = choices.preset ? Scoring::preset(*choices.preset, matrix.alphabet())
                                    : Scoring::default_for(matrix.alphabet());
   scoring.matrix = matrix.scaled(scoring.scale);
@@ -118,8 +118,8 @@ void Scoring::validate() const {
   }
 }
 
-Scoring make_scoring(const ScoringChoices& choices, Alphabet alphabet) {
-  const Scoring base = base_scoring(choices, alphabet);
+Scoring make_scoring(const ScoringChoices& choices, Alphabet alphabet, const Cancellation& cancellation) {
+  const Scoring base = base_scoring(choices, alphabet, cancellation);
   const Figure open{"gap-open penalty", choices.gap_open.value_or(in_points(base.gap_open, base.scale))};
   const Figure extend{"gap-extend penalty",
                       choices.gap_extend.value_or(in_points(base.gap_extend, base.scale))};
