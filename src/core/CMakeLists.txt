@@ -1,6 +1,25 @@
+find_package(TBB REQUIRED)
+
 headrace_add_library(core
   SOURCES
+    bytes.cpp
+    context.cpp
+    cpu/describe.cpp
+    cpu/executor.cpp
+    cpu/limits.cpp
+    cpu/rates.cpp
+    cpu/vector_loops.cpp
     device.cpp
+    gpu/diagnosis.cpp
+    memory_pool.cpp
+    monitor.cpp
+    peak_rate.cpp
     version.cpp
-  PRIVATE fmt::fmt)
+  DISPATCH_SOURCES
+    gpu/absent.cpp
+  CUDA_SOURCES
+    gpu/discovery.cu
+    gpu/executor.cu
+    gpu/rates.cu
+  PRIVATE fmt::fmt hwy::hwy TBB::tbb Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS HEADRACE_VERSION="${PROJECT_VERSION}")

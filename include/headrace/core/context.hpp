@@ -24,6 +24,8 @@ struct ContextOptions {
   /// Called by one thread at a time, not always the caller's.
   std::function<void(const Progress&)> on_progress{};
   Cancellation cancellation{};
+  /// Off, every buffer is an allocation of its own exact size, so that sanitizers see its bounds.
+  bool pool_memory = true;
 };
 
 /// A job's rough time on each kind of device, from which `auto` chooses.
@@ -45,6 +47,10 @@ class Context {
 
   /// The host, which is there whatever the device option says.
   CpuExecutor& cpu();
+
+  /// The GPU that the device option names, else the first usable one. Throws ResourceError, saying why, if
+  /// there is none.
+  GpuExecutor& gpu();
 
   /// The executor for a job. With `gpu` it throws ResourceError, saying why, if that GPU cannot be used.
   /// With `auto` it is a usable GPU if the job pays for starting it, else the CPU.

@@ -12,8 +12,8 @@
 
 namespace headrace {
 
-/// A run of elements that someone else owns, on the host or on a GPU. Unlike std::span it works inside kernels.
-/// Debug builds check every index.
+/// A run of elements that someone else owns, on the host or on a GPU. Unlike std::span it works inside
+/// kernels. Debug builds check every index.
 template <class T>
 class View {
  public:
