@@ -12,10 +12,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual
                -Wimplicit-fallthrough)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # Designated initialisers leave fields to their defaults on purpose.
-  list(APPEND host_flags -Wno-missing-field-initializers)
-endif()
+# Designated initialisers leave fields to their defaults on purpose.
+list(APPEND host_flags -Wno-missing-field-initializers)
+# Otherwise position-independent code may not inline any function that other files can see.
+list(APPEND host_flags -fno-semantic-interposition)
 if(HEADRACE_WARNINGS_AS_ERRORS)
   list(APPEND host_flags -Werror)
 endif()

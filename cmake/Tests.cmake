@@ -41,7 +41,7 @@ function(headrace_add_tests name)
   headrace_register_tests(${program} ${name} ${arg_DEPENDS})
 
   get_property(with_kernels GLOBAL PROPERTY HEADRACE_LIBRARIES_WITH_KERNELS)
-  if(name IN_LIST with_kernels AND TARGET headrace_test_main_emulated)
+  if(name IN_LIST with_kernels)
     headrace_wrap_sources(emulated cpp ${arg_CUDA_SOURCES} ${arg_PORTABLE_SOURCES})
     headrace_emulated_names(libraries ${libraries})
     add_executable(${program}-emulated $<TARGET_OBJECTS:${program}-objects> ${arg_DISPATCH_SOURCES} ${emulated})

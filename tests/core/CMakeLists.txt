@@ -1,3 +1,20 @@
 headrace_add_tests(core
   SOURCES
-)
+    context_test.cpp
+    devices_test.cpp
+    executor_test.cpp
+    limits_test.cpp
+    memory_pool_test.cpp
+    values_test.cpp
+  PORTABLE_SOURCES
+    portable_kernels.cpp
+  DISPATCH_SOURCES
+    portable_test.cpp
+  CUDA_SOURCES
+    intrinsics_test.cu
+    launch_test.cu
+  LIBRARIES hwy::hwy)
+
+if(HEADRACE_BUILD_TESTS)
+  target_sources(test-core-emulated PRIVATE emulator_test.cpp)
+endif()
