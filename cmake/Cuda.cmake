@@ -43,6 +43,13 @@ else()
   headrace_nvcc_version(${HEADRACE_NVCC} nvcc_version)
   if(NOT nvcc_version VERSION_GREATER_EQUAL 12.0)
     set(obstacle "${HEADRACE_NVCC} is not from CUDA 12.0 or newer")
+  elseif(NOT CMAKE_CUDA_COMPILER AND NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
+    # Each toolkit refuses compilers newer than itself, and enable_language could only stop at that.
+    execute_process(COMMAND ${HEADRACE_NVCC} -std=c++20 -x cu -E /dev/null RESULT_VARIABLE failed
+                    OUTPUT_QUIET ERROR_VARIABLE complaint)
+    if(failed)
+      set(obstacle "nvcc does not work here (if it wants an older g++, name one in CUDAHOSTCXX):\n${complaint}")
+    endif()
   endif()
 endif()
 if(obstacle AND HEADRACE_CUDA STREQUAL "AUTO")

@@ -5,6 +5,9 @@ if(HEADRACE_BUILD_TESTS)
   find_package(rapidcheck REQUIRED)
   include(GoogleTest)
 endif()
+if(HEADRACE_BUILD_FUZZERS)
+  add_custom_target(fuzzers)
+endif()
 
 # headrace_add_tests(<name>
 #   SOURCES           GoogleTest files. They see tests/ ("support/backends.hpp") and the private headers in src/
@@ -72,6 +75,7 @@ function(headrace_add_fuzzer name)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${program} PRIVATE ${arg_LIBRARIES})
   target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${program})
 
   set(findings ${CMAKE_CURRENT_BINARY_DIR}/${program}-findings)
   file(MAKE_DIRECTORY ${findings})

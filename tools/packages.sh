@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# The system packages that headrace needs, and `require_packages NEED...`, which sees to it that they are there.
+
+# Each row has a need, a Debian package and a probe.
+# A probe tells on any distribution whether a package is installed: it names a program, a header, a library or a path.
+# The needs that end in -extra are for tests that skip without them.
+readonly packages='
+build        g++                   program:c++
+build        cmake                 program:cmake
+build        ninja-build           program:ninja
+build        libbz2-dev            header:bzlib.h
+build        libcli11-dev          header:CLI/CLI.hpp
+build        libfmt-dev            header:fmt/core.h
+build        libhwy-dev            header:hwy/highway.h
+build        liblzma-dev           header:lzma.h
+build        libpng-dev            header:png.h
+build        libtbb-dev            header:oneapi/tbb.h
+build        libzstd-dev           header:zstd.h
+build        nlohmann-json3-dev    header:nlohmann/json.hpp
+build        zlib1g-dev            header:zlib.h
+test         libboost-context-dev  library:libboost_context.so
+test         libgmock-dev          header:gmock/gmock.h
+test         libgtest-dev          header:gtest/gtest.h
+test         librapidcheck-dev     header:rapidcheck.h
+test-extra   bcftools              program:bcftools
+test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
+test-extra   samtools              program:samtools
+bench        libbenchmark-dev      header:benchmark/benchmark.h
+bench        libparasail-dev       header:parasail.h
+bench        libwfa2-dev           header:wfa2lib
+bench-extra  ragout-examples       path:/usr/share/doc/ragout/examples
+ci           ccache                program:ccache
+ci           git                   program:git
+fuzz         clang-22              program:clang++-22
+fuzz         libclang-rt-22-dev    path:/usr/lib/llvm-22/lib/clang/22/lib
+lint         clang-format-22       program:clang-format-22
+lint         clang-tidy-22         program:clang-tidy-22
+lint         python3               program:python3
+lint         shellcheck            program:shellcheck
+'
+
+# Whether a file is in a folder such as `include` under any prefix that CMake searches.
+under_a_prefix() {
+  local folder=$1 file=$2 prefix prefixes candidate
+  IFS=: read -ra prefixes <<<"/usr:/usr/local:${CONDA_PREFIX:-}:${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}"; do
+    for candidate in "$prefix/$folder"{,64,/*-linux-gnu}/"$file"; do
+      if [[ -n $prefix && -e $candidate ]]; then
+        return 0
+      fi
+    done
+  done
+  return 1
+}
+
+is_installed() {
+  local kind=${1%%:*} name=${1#*:}
+  case $kind in
+    program) command -v "$name" >/dev/null ;;
+    header) under_a_prefix include "$name" ;;
+    library) under_a_prefix lib "$name" ;;
+    path) [[ -e $name ]] ;;
+  esac
+}
+
+# Prints "package probe" for each package of the given needs that is not installed.
+missing_packages() {
+  local need package probe
+  while read -r need package probe; do
+    if [[ " $* " == *" $need "* ]] && ! is_installed "$probe"; then
+      echo "$package $probe"
+    fi
+  done <<<"$packages"
+}
+
+install_with_apt() {
+  local as_root=(env DEBIAN_FRONTEND=noninteractive) how=apt
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || return 1
+    as_root=(sudo "${as_root[@]}")
+    how="sudo apt"
+  fi
+  echo "run: installing with $how: $*"
+  # Slim images drop /usr/share/doc, which is where ragout-examples keeps its genomes.
+  local options=(-qq -o DPkg::Lock::Timeout=300 -o 'DPkg::Options::=--path-include=/usr/share/doc/ragout*')
+  # One broken source among several need not stop us: the install says whether it matters.
+  "${as_root[@]}" apt-get "${options[@]}" update || true
+  "${as_root[@]}" apt-get "${options[@]}" install --yes --reinstall --no-install-recommends "$@" >/dev/null
+}
+
+require_packages() {
+  local needs=("$@" "${@/%/-extra}") names
+  mapfile -t names < <(missing_packages "${needs[@]}" | cut -d' ' -f1)
+  if ((${#names[@]} == 0)); then
+    return 0
+  fi
+  if command -v apt-get >/dev/null && install_with_apt "${names[@]}"; then
+    return 0
+  fi
+  echo "run: these are missing. Your system's names for the packages may differ from Debian's:"
+  missing_packages "${needs[@]}" | sed -E 's/^([^ ]+) ([a-z]+):(.*)/  \1 (the \2 \3)/'
+  [[ -z $(missing_packages "$@") ]]
+} >&2 </dev/null
