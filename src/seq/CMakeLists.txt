@@ -1,5 +1,14 @@
 headrace_add_library(seq
   SOURCES
+    align/border.cpp
+    align/cpu_strip.cpp
+    align/cpu_sweep.cpp
+    align/leaf.cpp
+    align/lower_bound.cpp
+    align/problem.cpp
+    align/sweep.cpp
+    align/traceback.cpp
+    align/walk.cpp
     alphabet.cpp
     cigar.cpp
     formats/foreign.cpp
@@ -19,8 +28,7 @@ headrace_add_library(seq
     scoring/matrix_file.cpp
     scoring/scoring.cpp
     strand.cpp
-  DISPATCH_SOURCES
-  PORTABLE_SOURCES
-  CUDA_SOURCES
+  DISPATCH_SOURCES align/align.cpp
+  CUDA_SOURCES align/gpu_sweep.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy)

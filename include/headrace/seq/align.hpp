@@ -67,4 +67,7 @@ struct Alignment {
 Alignment align(Context& context, std::string_view query, std::string_view target,
                 const AlignOptions& options = {});
 
+/// Roughly how long `align` takes on each device, for a caller that chooses one for many pairs.
+Cost alignment_cost(std::int64_t query_length, std::int64_t target_length, const AlignOptions& options = {});
+
 }  // namespace headrace::seq

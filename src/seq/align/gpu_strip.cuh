@@ -1,0 +1,440 @@
+// One warp's way along a strip: it waits for the strip above, feeds tiles, and prunes.
+//
+// Inside a tile, a word holds tilted scores less a base. The base follows the top row from tile to tile.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "headrace/kernel/cuda.cuh"
+#include "headrace/kernel/monitor.hpp"
+#include "seq/align/gpu_link.cuh"
+#include "seq/align/gpu_tile.cuh"
+#include "seq/align/sweep.hpp"
+
+namespace headrace::seq::pairwise {
+
+/// What all warps of a sweep update.
+struct SweepCounters {
+  unsigned long long next_strip;
+  unsigned long long tiles;
+  long long best_score;
+};
+
+struct GpuSweep {
+  View<const std::uint8_t> query;
+  View<const std::uint8_t> target;
+  View<const int> pair_scores;
+  int target_letters;
+  Rules rules;
+  Region region;
+  StripPlan plan;
+  bool find_end;
+  std::int64_t origin;  ///< The column at which chunk 0 starts.
+
+  View<TaggedCell> row;
+  View<Link> links;  ///< Entry i is the row above strip i.
+  View<BorderCell> saved;
+  View<End> ends;  ///< One a warp.
+  SweepCounters* counters;
+  kernel::MonitorLink monitor;
+};
+
+template <class Lanes, int rows>
+class GpuStrip {
+  using Tile = pairwise::Tile<Lanes, rows>;
+  static constexpr int halves = Lanes::halves;
+
+ public:
+  /// How far a tile's base lies below the first cell of its top row. It leaves room for the bands that lag, for
+  /// the lowest sums, and under them for a ramp that stands in for a floor that is out of range.
+  HEADRACE_HOST_DEVICE static std::int64_t room_below(const Rules& rules) {
+    return std::int64_t{rules.steepest()} * (Tile::skew + step_columns) + std::int64_t{7} * rules.gap_open + 2 +
+           rules.tilt(rows, chunk_columns + step_columns);
+  }
+
+  static bool fits(const Rules& rules) {
+    const std::int64_t room_above =
+        std::int64_t{rules.steepest()} * (Tile::strip_rows + chunk_columns + 1) + std::int64_t{3} * rules.gap_open;
+    return room_below(rules) + room_above < Lanes::range;
+  }
+
+  __device__ GpuStrip(const GpuSweep& sweep, std::int64_t index, End& best)
+      : sweep_(sweep),
+        rules_(sweep.rules),
+        goal_(sweep.region.goal),
+        index_(index),
+        top_row_(sweep.plan.top_of(index)),
+        above_(sweep.links.data(), sweep.row.data(), index),
+        best_(best) {}
+
+  __device__ __forceinline__ void run() {
+    Link& link = sweep_.links[index_ + 1];
+    fill_profile();
+    if (stop_requested() || !find_start()) {
+      store_once(&link.opening, Link::nothing);
+      return;
+    }
+    store_once(&link.opening, Link::opening_at(above_.chunk, above_.first_score));
+    start();
+
+    const int first_chunk = above_.chunk;
+    const auto last_chunk =
+        static_cast<int>((sweep_.region.last_column(top_row_ + Tile::strip_rows) - sweep_.origin) / chunk_columns);
+    const std::int64_t saved_index = sweep_.plan.saved_index(index_);
+    const std::uint64_t tag = TaggedCell::tag_of(index_ + 1);
+    int chunks_past_end = 0;
+    int tiles = 0;
+    while (true) {
+      compute_tile();
+      ++tiles;
+      // The bottom row is `halves` chunks behind the top.
+      const int done_chunk = above_.chunk - halves;
+      if (done_chunk >= first_chunk) {
+        hand_down(done_chunk, tag, saved_index, done_chunk - first_chunk);
+        chunks_past_end += above_.past_end ? 1 : 0;
+        if (done_chunk >= last_chunk || (chunks_past_end >= halves && !has_live_cell()) ||
+            (tiles % tiles_between_reports == 0 && report_and_look(tiles_between_reports))) {
+          store_once(&link.end, std::int64_t{done_chunk} + 1);
+          break;
+        }
+      }
+      column_ += chunk_columns;
+      above_.next(rules_, top_row_, column_);
+    }
+    count_tiles(tiles - reported_tiles_);
+  }
+
+ private:
+  static constexpr int tiles_between_reports = 1024;
+
+  __device__ static int band(int half) { return half * kernel::warp_size + static_cast<int>(threadIdx.x); }
+  __device__ static bool any(bool holds) { return __any_sync(kernel::all_lanes, holds) != 0; }
+
+  __device__ static void store_once(std::int64_t* address, std::int64_t value) {
+    if (threadIdx.x == 0) {
+      store_at_once(address, value);
+    }
+  }
+
+  /// The first cell of a band in the tile.
+  __device__ std::int64_t row_of(int half) const { return top_row_ + 1 + band(half) * rows; }
+  __device__ std::int64_t column_of(int half) const { return column_ - step_columns * band(half); }
+
+  __device__ std::int64_t score_in(Word word, int half) const { return base_ + Lanes::get(word, half); }
+  __device__ Word word_of(std::int64_t score, int half) const {
+    return Lanes::put(static_cast<int>(score - base_), half);
+  }
+
+  __device__ bool stop_requested() const { return any(threadIdx.x == 0 && sweep_.monitor.stop_requested()); }
+
+  __device__ void count_tiles(int tiles) const {
+    if (threadIdx.x == 0) {
+      const unsigned long long before = atomicAdd(&sweep_.counters->tiles, static_cast<unsigned long long>(tiles));
+      sweep_.monitor.publish(static_cast<std::int64_t>(before) + tiles);
+    }
+  }
+
+  /// True if the host wants the sweep to stop.
+  __device__ bool report_and_look(int tiles) {
+    count_tiles(tiles);
+    reported_tiles_ += tiles;
+    return stop_requested();
+  }
+
+  __device__ bool is_live(std::int64_t row, std::int64_t column, std::int64_t tilted) const {
+    return !sweep_.region.prune || goal_.ceiling(rules_, row, column, tilted) >= at_least_;
+  }
+
+  template <class ScoreOfRow>
+  __device__ static void write_profile(int letter, int half, const ScoreOfRow& score_of_row) {
+#pragma unroll
+    for (int quad = 0; quad < Tile::score_quads; ++quad) {
+      Word words[4] = {};
+#pragma unroll
+      for (int r = 0; r < 4 * Lanes::rows_per_score_word; ++r) {
+        words[r / Lanes::rows_per_score_word] |=
+            Lanes::score_bits(score_of_row(4 * Lanes::rows_per_score_word * quad + r), half, r);
+      }
+      Tile::profile(letter * Tile::letter_bytes, half, quad) = make_uint4(words[0], words[1], words[2], words[3]);
+    }
+  }
+
+  /// Rows below the goal score 0 tilted, so that they never beat the cell that they came from.
+  __device__ void fill_profile() const {
+#pragma unroll 1
+    for (int half = 0; half < halves; ++half) {
+      const std::int64_t first = row_of(half);
+#pragma unroll 1
+      for (int letter = 0; letter < sweep_.target_letters; ++letter) {
+        write_profile(letter, half, [&](int r) {
+          return first + r > goal_.row
+                     ? 0
+                     : rules_.tilted_pair(
+                           sweep_.pair_scores[sweep_.query[first + r - 1] * sweep_.target_letters + letter]);
+        });
+      }
+    }
+  }
+
+  /// Moves to the first chunk of the row above that has a live cell, if there is one.
+  __device__ bool find_start() {
+    if (!above_.open()) {
+      return false;
+    }
+    const Region& region = sweep_.region;
+    column_ = sweep_.origin + std::int64_t{above_.chunk} * chunk_columns;
+    at_least_ = load_fresh(&sweep_.counters->best_score);
+    bool live = false;
+    while (!live) {
+      column_ += chunk_columns;
+      if (column_ > region.last_column(top_row_)) {
+        return false;
+      }
+      above_.next(rules_, top_row_, column_);
+      if (above_.past_end) {
+        return false;
+      }
+      const std::int64_t own = column_ + step_columns * threadIdx.x;
+      live = region.starts_at_edge(top_row_) ||
+             (column_ + chunk_columns > region.first_column(top_row_) &&
+              any(is_live(top_row_, own, above_.cell[0].score()) ||
+                  is_live(top_row_, own + 1, above_.cell[1].score())));
+    }
+    return true;
+  }
+
+  /// The lower bands start left of the strip's first column. There they meet a letter whose score keeps their
+  /// cells as they are, which are those of the first column: its top's insertion, or a free start.
+  __device__ __forceinline__ void start() {
+    first_column_ = column_;
+    base_ = above_.first_score - room_below(rules_);
+    const std::int64_t insertion = __shfl_sync(kernel::all_lanes, above_.cell[0].insertion(), 0);
+    const bool free = rules_.free_query_start && column_ == 0;
+    const auto first_cells = [&](int r) {
+      Word word = 0;
+#pragma unroll
+      for (int half = 0; half < halves; ++half) {
+        word |= word_of(free ? rules_.tilt(row_of(half) + r, 0) : insertion, half);
+      }
+      return word;
+    };
+    const Word open = Lanes::step(-rules_.gap_open);
+#pragma unroll
+    for (int r = 0; r < rows; ++r) {
+      tile_.column.cell[r] = first_cells(r);
+      tile_.column.deletion[r] = tile_.column.cell[r] + open;
+    }
+    tile_.corner = first_cells(-1);
+#pragma unroll
+    for (int c = 0; c < step_columns; ++c) {
+      tile_.last_cell[c] = tile_.column.cell[rows - 1];
+      tile_.last_insertion[c] = tile_.last_cell[c] + open;
+    }
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      write_profile(sweep_.target_letters, half, [&](int) { return free ? rules_.gap_extend : 0; });
+      earlier_letters_[half] = make_uint2(outside_offset(), outside_offset());
+    }
+    fetch_letters(column_);
+  }
+
+  __device__ unsigned outside_offset() const { return sweep_.target_letters * Tile::letter_bytes; }
+
+  __device__ __forceinline__ void fetch_letters(std::int64_t chunk_start) {
+#pragma unroll
+    for (int c = 0; c < step_columns; ++c) {
+      const std::int64_t column = chunk_start + step_columns * threadIdx.x + c;
+      letters_[c] = column > first_column_ && column <= goal_.column ? sweep_.target[column - 1]
+                                                                     : sweep_.target_letters;
+    }
+  }
+
+  /// Puts the tile's inputs in shared memory, and starts to load those of the next.
+  __device__ __forceinline__ void stage() {
+    typename Tile::Shared& shared = Tile::shared();
+    const std::int64_t base = above_.first_score - room_below(rules_);
+    tile_.add_to_all(Lanes::step(static_cast<int>(base_ - base)));
+    base_ = base;
+    shared.top[threadIdx.x] =
+        make_uint4(word_of(above_.cell[0].score(), 0), word_of(above_.cell[0].insertion(), 0),
+                   word_of(above_.cell[1].score(), 0), word_of(above_.cell[1].insertion(), 0));
+    const uint2 newest = make_uint2(letters_[0] * Tile::letter_bytes, letters_[1] * Tile::letter_bytes);
+    shared.letters[Tile::bands + threadIdx.x] = newest;
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      shared.letters[band(half)] = earlier_letters_[half];
+      earlier_letters_[half] = half + 1 < halves ? earlier_letters_[(half + 1) % halves] : newest;
+    }
+    fetch_letters(column_ + chunk_columns);
+  }
+
+  /// No cell on the edge between two tiles is higher than this, if taken for the cell above and left of the
+  /// band's latest step.
+  __device__ std::int64_t edge_bound(int half) const {
+    return score_in(tile_.column.cell[rows - 1], half) + 2 * rules_.gap_open;
+  }
+
+  /// Whether the right edge of the tile just computed has a live cell.
+  __device__ bool has_live_cell() const {
+    bool live = false;
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      live = live || is_live(row_of(half) - 1, column_of(half) + chunk_columns - step_columns, edge_bound(half));
+    }
+    return any(live);
+  }
+
+  __device__ __forceinline__ Extras extras_for_tile() const {
+    if (!rules_.local) {
+      const bool last_strip = index_ + 1 == sweep_.plan.strips;
+      const bool at_edge = column_ + chunk_columns > goal_.column;
+      const bool may_end = (last_strip && (goal_.any_column || at_edge)) || (at_edge && goal_.any_row);
+      return sweep_.find_end && may_end ? Extras::search : Extras::none;
+    }
+    std::int64_t highest = above_.cell[step_columns - 1].score() + rules_.gap_open -
+                           rules_.tilt(top_row_, column_ + step_columns * threadIdx.x);
+    bool near_floor = false;
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      const std::int64_t tilt = rules_.tilt(row_of(half), column_of(half));
+      highest = std::max(highest, edge_bound(half) - tilt + rules_.tilt(1, step_columns));
+      near_floor = near_floor || score_in(tile_.column.cell[0], half) - 2 * rules_.gap_open <
+                                     tilt + rules_.tilt(rows, chunk_columns);
+    }
+    if (sweep_.find_end && any(highest + rules_.best_pair * (chunk_columns + step_columns) >= at_least_)) {
+      return Extras::search;
+    }
+    return any(near_floor) ? Extras::floor : Extras::none;
+  }
+
+  __device__ __forceinline__ Word floor_word() const {
+    Word floor = 0;
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      floor |= word_of(std::max(rules_.floored(base_, row_of(half), column_of(half)), base_), half);
+    }
+    return floor;
+  }
+
+  __device__ __forceinline__ void compute_tile() {
+    stage();
+    const Extras extras = extras_for_tile();
+    const long long best_elsewhere = load_fresh(&sweep_.counters->best_score);
+    const GapWords<Lanes> gaps(rules_.gap_open, rules_.gap_extend);
+    TileSearch<Lanes, rows> search;
+    __syncwarp();
+    if (extras == Extras::none) {
+      tile_.template compute<Extras::none>(gaps, rules_.gap_extend, 0, search);
+    } else if (extras == Extras::floor) {
+      tile_.template compute<Extras::floor>(gaps, rules_.gap_extend, floor_word(), search);
+    } else {
+      begin_search(search);
+      tile_.template compute<Extras::search>(gaps, rules_.gap_extend, floor_word(), search);
+      end_search(search);
+    }
+    __syncwarp();
+    at_least_ = std::max<std::int64_t>(at_least_, best_elsewhere);
+  }
+
+  __device__ __forceinline__ void begin_search(TileSearch<Lanes, rows>& search) const {
+    const auto within_tile = [](std::int64_t columns) {
+      return static_cast<int>(std::clamp<std::int64_t>(columns, -1, chunk_columns));
+    };
+#pragma unroll
+    for (int r = 0; r < rows; ++r) {
+      search.row_offset[r] = 0;
+    }
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      const std::int64_t goal_offset = goal_.row - row_of(half);
+#pragma unroll
+      for (int r = 0; r < rows; ++r) {
+        const bool may_end = rules_.local || (goal_.any_column && r == goal_offset);
+        search.row_offset[r] |= Lanes::put(may_end ? -r * rules_.gap_extend : static_cast<int>(-Lanes::range), half);
+      }
+      search.first_column[half] = within_tile(first_column_ - column_of(half));
+      search.last_column[half] = within_tile(goal_.column - column_of(half));
+      search.edge_column[half] = rules_.local ? -1 : search.last_column[half];
+      search.best[half] = static_cast<int>(std::clamp<std::int64_t>(
+          at_least_ - 1 + rules_.tilt(row_of(half), column_of(half)) - base_, -1, Lanes::range - 1));
+      search.best_column[half] = -1;
+    }
+  }
+
+  __device__ __forceinline__ void end_search(const TileSearch<Lanes, rows>& search) {
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      offer_snapshot(Snapshot::best, half, search.best_column[half]);
+      offer_snapshot(Snapshot::edge, half, search.edge_column[half]);
+    }
+    if (best_.score > at_least_) {
+      at_least_ = best_.score;
+      atomicMax(&sweep_.counters->best_score, static_cast<long long>(best_.score));
+    }
+  }
+
+  /// Offers the best cell of a kept column in which an alignment may end.
+  __device__ __forceinline__ void offer_snapshot(Snapshot which, int half, int at) {
+    if (at < 0 || at >= chunk_columns) {
+      return;
+    }
+    const std::int64_t column = column_of(half) + at;
+    const auto last = static_cast<int>(std::clamp<std::int64_t>(goal_.row - row_of(half), -1, rows));
+    const bool any_row = goal_.admits(rules_, goal_.row - 1, column);
+    int highest = -1;
+    int highest_row = 0;
+#pragma unroll
+    for (int r = 0; r < rows; ++r) {
+      const int score = Lanes::get(Tile::snapshot(which, half, r), half) - r * rules_.gap_extend;
+      if ((r == last || (any_row && r < last)) && score > highest) {
+        highest = score;
+        highest_row = r;
+      }
+    }
+    if (highest >= 0) {
+      best_.offer({.score = base_ + highest - rules_.tilt(row_of(half), column),
+                   .row = row_of(half) + highest_row,
+                   .column = column});
+    }
+  }
+
+  __device__ __forceinline__ void hand_down(int chunk, std::uint64_t tag, std::int64_t saved_index,
+                                            int chunks_before) const {
+    constexpr int last = halves - 1;
+    const uint4 words = Tile::shared().bottom[threadIdx.x];
+    const BorderCell cells[] = {BorderCell::of(score_in(words.x, last), score_in(words.y, last)),
+                                BorderCell::of(score_in(words.z, last), score_in(words.w, last))};
+#pragma unroll
+    for (int c = 0; c < step_columns; ++c) {
+      const std::int64_t within = step_columns * threadIdx.x + c;
+      store_at_once(&sweep_.row[std::int64_t{chunk} * chunk_columns + within].bits,
+                    TaggedCell::of(cells[c], tag).bits);
+      if (saved_index >= 0) {
+        sweep_.saved[saved_index * sweep_.plan.saved_stride + std::int64_t{chunks_before} * chunk_columns + within] =
+            cells[c];
+      }
+    }
+  }
+
+  const GpuSweep& sweep_;
+  const Rules& rules_;
+  const Goal& goal_;
+  const std::int64_t index_;
+  const std::int64_t top_row_;
+  RowReader above_;
+  End& best_;
+
+  Tile tile_;
+  std::int64_t first_column_ = 0;
+  std::int64_t column_ = 0;  // The first of the tile's top row.
+  std::int64_t base_ = 0;
+  std::int64_t at_least_ = 0;
+  int reported_tiles_ = 0;
+  unsigned letters_[step_columns];  // This thread's, of the next tile's top row.
+  uint2 earlier_letters_[halves];   // The same of the tiles before, as offsets.
+};
+
+}  // namespace headrace::seq::pairwise

@@ -1,0 +1,24 @@
+// The path in linear memory. A sweep has saved some rows. From the end upwards, the slab between the path's
+// known point and the saved row above it is swept again, which saves rows closer together, and so on down to
+// leaves. The known point and its score prune these sweeps hard, so that all levels together usually cost a few
+// percent of the first.
+#pragma once
+
+#include <cstdint>
+
+#include "headrace/core/context.hpp"
+#include "seq/align/sweep.hpp"
+
+namespace headrace::seq::pairwise {
+
+struct Path {
+  std::int64_t first_row = 0;
+  std::int64_t first_column = 0;
+  Cigar cigar;
+};
+
+/// `result` is that of a sweep from `top`, the first row, with the alignment's end in it.
+Path trace_back(Context& context, const Problem& problem, const Tuning& tuning, Sweeper& sweeper,
+                const Border& top, const SweepResult& result);
+
+}  // namespace headrace::seq::pairwise
