@@ -9,6 +9,7 @@ headrace_add_library(seq
     align/sweep.cpp
     align/traceback.cpp
     align/walk.cpp
+    align_records.cpp
     alphabet.cpp
     cigar.cpp
     formats/foreign.cpp
@@ -27,6 +28,7 @@ headrace_add_library(seq
     scoring/matrix.cpp
     scoring/matrix_file.cpp
     scoring/scoring.cpp
+    selection.cpp
     strand.cpp
   DISPATCH_SOURCES align/align.cpp
   CUDA_SOURCES align/gpu_sweep.cu
