@@ -1,1 +1,7 @@
-# The target `headrace`, which lands in bin/.
+# The target `headrace`, which lands in bin/, and the frame that it shares with the benchmarks.
+
+add_subdirectory(frame)
+
+add_executable(headrace main.cpp)
+target_link_libraries(headrace PRIVATE headrace_frame)
+headrace_add_parts(headrace frame/command.hpp headrace::cli CommandEntry commands)

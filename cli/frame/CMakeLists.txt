@@ -1,0 +1,39 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(headrace_frame STATIC
+  common_flags.cpp
+  console.cpp
+  dispatch.cpp
+  failure.cpp
+  figures.cpp
+  help.cpp
+  interrupts.cpp
+  invocation.cpp
+  parser.cpp
+  progress_line.cpp
+  values.cpp)
+target_include_directories(headrace_frame PUBLIC ${PROJECT_SOURCE_DIR}/cli)
+target_link_libraries(headrace_frame PUBLIC headrace::core headrace::io fmt::fmt
+                                     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+# It runs for microseconds, and at full optimisation takes twice as long to compile.
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+# headrace_add_parts(<target> <header> <namespace> <type> <noun>)
+#
+# Adds the subfolders that are named after a library of this build, and gives the target
+# `std::vector<type> all_<noun>()`, which joins what each one's `<library>_<noun>()` returns.
+# So the list of modules is written once, and a program needs no static initialisers to know its parts.
+function(headrace_add_parts target header namespace type noun)
+  set(calls "")
+  foreach(library IN LISTS HEADRACE_LIBRARIES)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${library}/CMakeLists.txt)
+      add_subdirectory(${library})
+      list(APPEND calls "${library}_${noun}()")
+    endif()
+  endforeach()
+  list(JOIN calls ";\nstd::vector<${type}> " declarations)
+  list(JOIN calls ", " calls)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/all_parts.cpp.in all_${noun}.cpp @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/all_${noun}.cpp)
+endfunction()

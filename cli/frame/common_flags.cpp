@@ -1,0 +1,45 @@
+#include "frame/common_flags.hpp"
+
+#include "frame/values.hpp"
+
+namespace headrace::cli {
+
+Flag threads_flag(int& threads) {
+  constexpr int most_threads = 4096;
+  return {.name = "--threads",
+          .value = "N",
+          .help = "Threads on the CPU",
+          .by_default = "all that affinity and cgroups allow",
+          .set = store(threads, [](std::string_view text) { return parse_count(text, most_threads); })};
+}
+
+FlagGroup common_flags(CommonOptions& options) {
+  return {
+      .title = "Common flags",
+      .flags = {
+          {.name = "--output",
+           .letter = 'o',
+           .value = "FILE",
+           .help = "Where the result goes. A name ending in .gz, .bgz, .zst, .bz2 or .xz is compressed",
+           .by_default = "standard output",
+           .set = store(options.output)},
+          {.name = "--json",
+           .help = "Print the result's figures and timings as one JSON object. The result itself then goes "
+                   "only to --output",
+           .set = enable(options.json)},
+          {.name = "--device",
+           .value = "DEVICE",
+           .help = "auto, cpu, gpu or gpu:N. auto keeps small jobs on the CPU; gpu never falls back to it",
+           .by_default = "auto",
+           .set = store(options.device, Device::parse)},
+          threads_flag(options.threads),
+          {.name = "--max-memory",
+           .value = "SIZE",
+           .help = "The most working memory to use on a device, such as 512M or 8G",
+           .by_default = "all that it has",
+           .set = store(options.max_memory, parse_size)},
+          {.name = "--quiet", .help = "Print no warnings and no progress", .set = enable(options.quiet)},
+      }};
+}
+
+}  // namespace headrace::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "frame/usage.hpp"
+#include "headrace/core/device.hpp"
+
+namespace headrace::cli {
+
+struct CommonOptions {
+  Device device{};
+  int threads = 0;
+  std::int64_t max_memory = 0;
+  std::optional<std::filesystem::path> output{};
+  bool json = false;
+  bool quiet = false;
+};
+
+/// The flags that every command takes.
+FlagGroup common_flags(CommonOptions& options);
+
+Flag threads_flag(int& threads);
+
+}  // namespace headrace::cli

@@ -1,0 +1,110 @@
+#include "frame/invocation.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+namespace headrace::cli {
+
+Invocation::Invocation(CommonOptions options, std::string command_line, Console& console,
+                       Interrupts& interrupts)
+    : options_(std::move(options)),
+      command_line_(std::move(command_line)),
+      console_(&console),
+      interrupts_(&interrupts),
+      context_(context_options()) {
+  if (options_.json && options_.output == "-") {
+    throw UsageError("--json takes standard output, so --output must name a file");
+  }
+  if (options_.device.kind == Device::Kind::gpu) {
+    gpu_started_ = std::async(std::launch::async, [this] { context_.gpu(); });
+  }
+}
+
+Invocation::~Invocation() {
+  interrupts_->set_clean_up({});
+}
+
+ContextOptions Invocation::context_options() const {
+  ContextOptions options{.device = options_.device,
+                         .threads = options_.threads,
+                         .max_memory = options_.max_memory,
+                         .cancellation = cancellation()};
+  if (console_->shows_progress()) {
+    options.on_progress = [console = console_](const Progress& progress) { console->show(progress); };
+  }
+  return options;
+}
+
+io::Output* Invocation::open_result(const std::vector<std::filesystem::path>& inputs) {
+  if (options_.json && !options_.output) {
+    return nullptr;
+  }
+  const std::filesystem::path path = options_.output.value_or("-");
+  io::Output& output = open_output(path, inputs);
+  if (path == "-" && isatty(STDOUT_FILENO) != 0) {
+    screen_ = &output;
+  }
+  return &output;
+}
+
+io::Output& Invocation::open_output(const std::filesystem::path& path,
+                                    const std::vector<std::filesystem::path>& inputs) {
+  return outputs_.emplace_back(path, io::OutputOptions{.inputs = inputs, .cancellation = cancellation()});
+}
+
+Context& Invocation::begin_compute() {
+  if (screen_ != nullptr) {
+    screen_->flush();  // Or the bar would be drawn over half a line.
+  }
+  // Reading and writing always heed a request to stop, but a driver may not. The outputs lie idle while it
+  // runs, so another thread can safely discard them.
+  interrupts_->set_clean_up([this] { outputs_.clear(); });
+  if (gpu_started_.valid()) {
+    clock_.enter(Stage::startup);
+    gpu_started_.get();
+  }
+  clock_.enter(Stage::compute);
+  return context_;
+}
+
+void Invocation::begin_write() {
+  interrupts_->set_clean_up({});
+  clock_.enter(Stage::write);
+  console_->clear();
+}
+
+void Invocation::finish() {
+  begin_write();
+  // A full disk shows here, before any file has taken its name.
+  for (io::Output& output : outputs_) {
+    output.flush();
+  }
+  cancellation().throw_if_requested();
+  for (io::Output& output : outputs_) {
+    output.commit();
+  }
+  if (options_.json) {
+    figures_.add("device", to_string(device_));
+    figures_.add("seconds", seconds());
+    print(to_json(figures_), cancellation());
+  }
+}
+
+Figures Invocation::seconds() const {
+  Figures seconds;
+  seconds.add("read", clock_.seconds(Stage::read));
+  seconds.add("startup", clock_.seconds(Stage::startup));
+  seconds.add("compute", clock_.seconds(Stage::compute));
+  seconds.add("write", clock_.seconds(Stage::write));
+  seconds.add("total", clock_.total());
+  return seconds;
+}
+
+void print(std::string_view text, const Cancellation& cancellation) {
+  io::Output output("-", {.cancellation = cancellation});
+  output.write(text);
+  output.commit();
+}
+
+}  // namespace headrace::cli

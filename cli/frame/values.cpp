@@ -1,0 +1,99 @@
+#include "frame/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string>
+
+#include "headrace/core/error.hpp"
+
+namespace headrace::cli {
+namespace {
+
+template <class Number>
+std::optional<Number> read_all_of(std::string_view text) {
+  if (text.starts_with('+')) {
+    text.remove_prefix(1);
+  }
+  Number number{};
+  const auto [end, error] =
+      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
+  if (error != std::errc() || end != std::to_address(text.end())) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+std::optional<double> bytes_in_unit(std::string_view unit) {
+  if (unit.empty() || unit == "b") {
+    return 1;
+  }
+  const std::size_t power = std::string_view("kmgt").find(unit.front());
+  const std::string_view rest = unit.substr(1);
+  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) {
+    return std::nullopt;
+  }
+  return std::pow(1024.0, static_cast<double>(power + 1));
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return lowered;
+}
+
+int parse_count(std::string_view text, int most) {
+  const std::optional<int> count = read_all_of<int>(text);
+  if (!count || *count < 1 || *count > most) {
+    throw InputError(fmt::format("'{}' is not a whole number from 1 to {}", text, most));
+  }
+  return *count;
+}
+
+double parse_number(std::string_view text) {
+  const std::optional<double> number = read_all_of<double>(text);
+  if (!number || !std::isfinite(*number)) {
+    throw InputError(fmt::format("'{}' is not a number", text));
+  }
+  return *number;
+}
+
+std::int64_t parse_size(std::string_view text) {
+  constexpr double too_many_bytes = 0x1p63;
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::optional<double> number = read_all_of<double>(text.substr(0, digits));
+  const std::optional<double> unit = bytes_in_unit(lower_case(text.substr(digits)));
+  const double bytes = number && unit ? *number * *unit : 0;
+  if (bytes < 1 || bytes >= too_many_bytes) {
+    throw InputError(fmt::format("'{}' is not a size such as 512M or 1.5G", text));
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
+std::vector<std::string_view> split_list(std::string_view text) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t comma = text.find(','); comma != std::string_view::npos; comma = text.find(',')) {
+    pieces.push_back(text.substr(0, comma));
+    text.remove_prefix(comma + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+std::size_t parse_name(std::string_view text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, lower_case(text));
+  if (found == names.end()) {
+    throw InputError(fmt::format("'{}' is not one of {}", text, fmt::join(names, ", ")));
+  }
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+}  // namespace headrace::cli

@@ -1,0 +1,65 @@
+// Readers for the values of flags. Each throws InputError, quoting the text and saying what was expected.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace headrace::cli {
+
+std::string lower_case(std::string_view text);
+
+/// A whole number from 1 to `most`.
+int parse_count(std::string_view text, int most);
+
+/// A finite decimal number.
+double parse_number(std::string_view text);
+
+/// Bytes, from such as `512M`, `1.5GiB` or `8GB`. K, M, G and T count in 1024s however they are spelt, as
+/// they do for Slurm and samtools.
+std::int64_t parse_size(std::string_view text);
+
+/// The pieces between commas.
+std::vector<std::string_view> split_list(std::string_view text);
+
+/// The position of the text among the names, in any letter case.
+std::size_t parse_name(std::string_view text, std::span<const std::string_view> names);
+
+/// One of the words that a flag takes.
+template <class Value>
+struct Choice {
+  std::string_view name;
+  Value value;
+};
+
+template <class Value, std::size_t Count>
+using Choices = std::array<Choice<Value>, Count>;
+
+/// A reader of one of these words, which must outlive it.
+template <class Value, std::size_t Count>
+auto one_of(const Choices<Value, Count>& choices) {
+  return [&choices](std::string_view text) {
+    std::array<std::string_view, Count> names;
+    for (std::size_t index = 0; index < Count; ++index) {
+      names[index] = choices[index].name;
+    }
+    return choices[parse_name(text, names)].value;
+  };
+}
+
+/// The word for a value, or nothing if it has none.
+template <class Value, std::size_t Count>
+std::string_view name_of(Value value, const Choices<Value, Count>& choices) {
+  for (const Choice<Value>& choice : choices) {
+    if (choice.value == value) {
+      return choice.name;
+    }
+  }
+  return {};
+}
+
+}  // namespace headrace::cli

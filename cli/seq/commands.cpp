@@ -1,0 +1,14 @@
+#include "seq/commands.hpp"
+
+namespace headrace::cli {
+
+std::vector<CommandEntry> seq_commands() {
+  return {
+      {.name = "seq align",
+       .summary = "Align DNA, RNA or protein sequences of any length, exactly",
+       .example = "headrace seq align examples/seq/mt_human.fa examples/seq/mt_orang.fa",
+       .make = make_seq_align},
+  };
+}
+
+}  // namespace headrace::cli

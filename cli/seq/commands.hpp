@@ -1,0 +1,11 @@
+#pragma once
+
+#include "frame/command.hpp"
+
+namespace headrace::cli {
+
+std::vector<CommandEntry> seq_commands();
+
+std::unique_ptr<Command> make_seq_align();
+
+}  // namespace headrace::cli

@@ -1,0 +1,104 @@
+#include "seq/scoring_flags.hpp"
+
+#include <fmt/core.h>
+
+#include "frame/values.hpp"
+
+namespace headrace::cli {
+namespace {
+
+constexpr Choices<std::optional<seq::Alphabet>, 4> alphabets{{{"auto", std::nullopt},
+                                                              {"dna", seq::Alphabet::nucleotide},
+                                                              {"rna", seq::Alphabet::nucleotide},
+                                                              {"protein", seq::Alphabet::protein}}};
+
+// Other programs take penalties with a minus sign, so the habit is common.
+double parse_penalty(std::string_view text) {
+  const double penalty = parse_number(text);
+  if (penalty < 0) {
+    throw InputError(fmt::format("a penalty is subtracted, so write {} and not {}", -penalty, text));
+  }
+  return penalty;
+}
+
+seq::Alphabet detect(const seq::LetterCensus& queries, const seq::LetterCensus& targets) {
+  try {
+    return detect_alphabet(queries, targets);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}; if that is wrong, give --alphabet", error.what()));
+  }
+}
+
+}  // namespace
+
+FlagGroup scoring_flags(ScoringFlags& flags) {
+  seq::ScoringChoices& choices = flags.choices;
+  return {
+      .title = "Scoring",
+      .flags = {{.name = "--preset",
+                 .value = "NAME",
+                 .help =
+                     "A whole scoring, whose parts the flags below replace:\n"
+                     "blastn: match 2, mismatch 3, gap open 5, extend 2\n"
+                     "blastp: BLOSUM62, gap open 11, extend 1\n"
+                     "emboss: NUC.4.4 or BLOSUM62, gap open 9.5, extend 0.5\n"
+                     "edit: match 0, mismatch 1, gap open 0, extend 1, so that a global score is minus the "
+                     "edit distance",
+                 .by_default = "blastn for nucleotides, blastp for proteins",
+                 .set = store(choices.preset)},
+                {.name = "--match",
+                 .value = "SCORE",
+                 .help = "Added for equal letters",
+                 .by_default = "the preset's",
+                 .set = store(choices.match, parse_number)},
+                {.name = "--mismatch",
+                 .value = "PENALTY",
+                 .help = "Subtracted for unequal letters",
+                 .by_default = "the preset's",
+                 .set = store(choices.mismatch, parse_penalty)},
+                {.name = "--matrix",
+                 .value = "NAME|FILE",
+                 .help =
+                     "In place of those two: a BLOSUM or PAM matrix such as BLOSUM80 or PAM250, NUC.4.4, or "
+                     "a file in NCBI's text form",
+                 .by_default = "the preset's",
+                 .set = store(choices.matrix)},
+                {.name = "--gap-open",
+                 .value = "O",
+                 .help = "Subtracted once for each gap",
+                 .by_default = "the preset's",
+                 .set = store(choices.gap_open, parse_penalty)},
+                {.name = "--gap-extend",
+                 .value = "E",
+                 .help = "Subtracted for each letter of a gap",
+                 .by_default = "the preset's",
+                 .set = store(choices.gap_extend, parse_penalty)},
+                {.name = "--alphabet",
+                 .value = "NAME",
+                 .help = "auto, dna, rna or protein. dna and rna are alike: U equals T",
+                 .by_default = "auto, from the letters of both inputs",
+                 .set = store(flags.alphabet, one_of(alphabets))}},
+      .note =
+          "A gap of length L costs O + L*E, as in BLAST and minimap2. EMBOSS and parasail charge "
+          "open + (L-1)*extend, so their open is O + E: their 12 and 1 are --gap-open 11 --gap-extend 1. "
+          "Figures may have three decimals, and scores stay exact."};
+}
+
+seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& queries,
+                            const seq::Selection& targets, const Cancellation& cancellation) {
+  const seq::LetterCensus query_letters = queries.census();
+  const seq::LetterCensus target_letters = targets.census();
+  const seq::Alphabet alphabet = flags.alphabet ? *flags.alphabet : detect(query_letters, target_letters);
+  seq::Scoring scoring = make_scoring(flags.choices, alphabet, cancellation);
+  // Every base is an amino acid too, so the wrong kind of scoring would run, and give nonsense. But where the
+  // letters could be either, the scoring tells which they are.
+  const bool certain = flags.alphabet || query_letters.plain_alphabet() || target_letters.plain_alphabet();
+  if (certain && scoring.matrix.alphabet() != alphabet) {
+    throw InputError(fmt::format(
+        "the scoring is for {} sequences, but these are taken as {}; change the scoring, or --alphabet",
+        to_string(scoring.matrix.alphabet()), to_string(alphabet)));
+  }
+  return scoring;
+}
+
+}  // namespace headrace::cli
