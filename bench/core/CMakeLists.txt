@@ -1,0 +1,1 @@
+target_sources(headrace-bench PRIVATE benchmarks.cpp)
