@@ -1,3 +1,15 @@
-headrace_add_tests(cli
-  SOURCES
-)
+# Most of these run the real program: that of this build, or the one that HEADRACE_PROGRAM names.
+
+find_package(nlohmann_json REQUIRED)
+add_subdirectory(${PROJECT_SOURCE_DIR}/bench/harness bench-harness)
+
+set(sources bench_test.cpp devices_test.cpp frame_test.cpp json.cpp shell.cpp usage_test.cpp)
+set(libraries headrace_bench_harness nlohmann_json::nlohmann_json util)
+
+if(TARGET headrace::seq)
+  list(APPEND sources seq/align_input_test.cpp seq/align_output_test.cpp seq/align_process_test.cpp
+                      seq/align_result_test.cpp seq/fixture.cpp)
+  list(APPEND libraries headrace::seq)
+endif()
+
+headrace_add_tests(cli SOURCES ${sources} LIBRARIES ${libraries} DEPENDS headrace)
