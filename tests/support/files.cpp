@@ -19,6 +19,12 @@ std::filesystem::path data_path(std::string_view relative) {
   return folder / relative;
 }
 
+std::filesystem::path genome_path(std::string_view species, std::string_view strain) {
+  const char* chosen = std::getenv("HEADRACE_GENOMES");
+  const std::filesystem::path folder = chosen != nullptr ? chosen : "/usr/share/doc/ragout/examples";
+  return folder / species / "references" / (std::string(strain) + ".fasta.gz");
+}
+
 bool environment_flag(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && std::string_view(value) == "1";

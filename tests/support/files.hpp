@@ -15,6 +15,9 @@ std::filesystem::path source_path(std::string_view relative);
 /// A path in the folder of reference data: $HEADRACE_DATA, or ../shared/data beside the checkout.
 std::filesystem::path data_path(std::string_view relative);
 
+/// A genome of Debian's ragout-examples, which $HEADRACE_GENOMES can say lie elsewhere.
+std::filesystem::path genome_path(std::string_view species, std::string_view strain);
+
 /// Whether an environment variable is set to 1.
 bool environment_flag(const char* name);
 

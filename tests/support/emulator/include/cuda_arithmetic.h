@@ -125,6 +125,17 @@ inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
   return headrace::emulator::dot_product<std::uint8_t>(a, b, sum);
 }
 
+// The two halves of `a` times the low or the high two bytes of `b`.
+inline int __dp2a_lo(int a, int b, int sum) {
+  const int products = static_cast<std::int16_t>(a) * static_cast<std::int8_t>(b) +
+                       static_cast<std::int16_t>(a >> 16) * static_cast<std::int8_t>(b >> 8);
+  return static_cast<int>(static_cast<unsigned>(sum) + static_cast<unsigned>(products));
+}
+
+inline int __dp2a_hi(int a, int b, int sum) {
+  return __dp2a_lo(a, b >> 16, sum);
+}
+
 // Arithmetic on the two halves or the four bytes of a word.
 #define HEADRACE_BY_PARTS(name, Part, expression)                                                      \
   inline unsigned name(unsigned left, unsigned right) {                                                \
