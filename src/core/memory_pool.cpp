@@ -61,8 +61,7 @@ void MemoryPool::release(void* memory, std::size_t bytes) noexcept {
       spares_.emplace(size, memory);
       spare_bytes_ += static_cast<std::int64_t>(size);
       return;
-    } catch (
-        const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a block that cannot be kept is given back
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is given back below
     }
   }
   source_->give_back(memory);

@@ -100,31 +100,41 @@ TEST_P(Launch, UploadHasReadPinnedMemoryWhenItReturns) {
   EXPECT_EQ(copy.download().front(), 5);
 }
 
+/// It gives up after some seconds, so that a request that never arrives fails the test and does not hang it.
 __global__ void run_until_stopped(kernel::MonitorLink monitor, int* stopped) {
   monitor.publish(42);
-  while (!monitor.stop_requested()) {
+  for (int nap = 0; nap < 3000000 && !monitor.stop_requested(); ++nap) {
     __nanosleep(1000);
   }
-  *stopped = 1;
+  *stopped = monitor.stop_requested() ? 1 : 0;
 }
 
 __global__ void report_stop(kernel::MonitorLink monitor, int* stopped) {
   *stopped = monitor.stop_requested() ? 1 : 0;
 }
 
-using Monitor = test::BackendTest;
+class Monitor : public test::BackendTest {
+ protected:
+  /// False where a launch waits for its kernel, as under CUDA_LAUNCH_BLOCKING or a checking tool.
+  bool start_endless_kernel(const kernel::Monitor& monitor, Buffer<int>& stopped) {
+    stopped.fill_bytes(0);
+    kernel::launch(executor(), run_until_stopped, {.threads = 1}, monitor.link(), stopped.data());
+    return cudaStreamQuery(context().gpu().activate()) == cudaErrorNotReady;
+  }
+};
 HEADRACE_TEST_ON_GPU_BACKENDS(Monitor);
 
 TEST_P(Monitor, ShowsProgressAndStopsTheKernelWhenThePollThrows) {
   Buffer<int> stopped(executor(), 1);
-  stopped.fill_bytes(0);
   kernel::Monitor monitor(executor());
   const auto cancel_once_seen = [](std::int64_t progress) {
     if (progress == 42) {
       throw Cancelled();
     }
   };
-  kernel::launch(executor(), run_until_stopped, {.threads = 1}, monitor.link(), stopped.data());
+  if (!start_endless_kernel(monitor, stopped)) {
+    GTEST_SKIP() << "launches wait for their kernels here";
+  }
   EXPECT_THROW(monitor.wait(cancel_once_seen), Cancelled);
   EXPECT_EQ(stopped.download().front(), 1);
 
@@ -135,14 +145,15 @@ TEST_P(Monitor, ShowsProgressAndStopsTheKernelWhenThePollThrows) {
 
 TEST_P(Monitor, StopsTheKernelWhenAnExceptionPassesBeforeTheWait) {
   Buffer<int> stopped(executor(), 1);
-  stopped.fill_bytes(0);
-  const auto launch_and_throw = [&] {
+  try {
     const kernel::Monitor monitor(executor());
-    kernel::launch(executor(), run_until_stopped, {.threads = 1}, monitor.link(), stopped.data());
+    if (!start_endless_kernel(monitor, stopped)) {
+      GTEST_SKIP() << "launches wait for their kernels here";
+    }
     throw Cancelled();
-  };
-  EXPECT_THROW(launch_and_throw(), Cancelled);
-  EXPECT_EQ(stopped.download().front(), 1);
+  } catch (const Cancelled&) {
+    EXPECT_EQ(stopped.download().front(), 1);
+  }
 }
 
 }  // namespace
