@@ -16,11 +16,6 @@ namespace {
 
 constexpr std::string_view phase = "pairs";
 
-// Rough rates, only for choosing a device.
-constexpr double cpu_thread_cells_per_second = 4e9;
-constexpr double gpu_cells_per_second = 1e12;
-constexpr double gpu_seconds_per_pair = 5e-4;
-
 // A pair of fewer cells cannot keep a GPU or several threads busy.
 constexpr double tiny_pair = 0x1p24;
 // A pair of more cells uses all threads well by itself.
@@ -43,6 +38,10 @@ struct Task {
   // One more than the cells, so that empty records count as progress too.
   double weight() const { return cells() + 1; }
 };
+
+std::int64_t mean_length(const Selection& selection) {
+  return selection.total_length() / std::max<std::int64_t>(std::ssize(selection.regions()), 1);
+}
 
 RecordAlignment in_whole_records(const Task& task, Alignment alignment) {
   alignment.query_begin += task.query.begin;
@@ -81,15 +80,18 @@ class AllAgainstAll {
  private:
   int threads() const { return context_->cpu().threads(); }
 
+  // As if every pair were of the mean lengths, which gives the right number of cells and of letters.
+  Cost whole_cost() const {
+    const Cost one = alignment_cost(mean_length(*queries_), mean_length(*targets_), options_);
+    const auto pairs = static_cast<double>(pairs_);
+    return {.cpu_thread_seconds = pairs * one.cpu_thread_seconds, .gpu_seconds = pairs * one.gpu_seconds};
+  }
+
   // Fixes the device, which each pair would otherwise choose by its own size, and turns a pair's progress
   // into the job's.
   ContextOptions whole_device_options() {
-    const double cells = cells_ * (options_.strand == Strand::both ? 2 : 1);
-    const Cost cost{
-        .cpu_thread_seconds = cells / cpu_thread_cells_per_second,
-        .gpu_seconds = (cells / gpu_cells_per_second) + (static_cast<double>(pairs_) * gpu_seconds_per_pair)};
     ContextOptions options = context_->options();
-    options.device = context_->choose(cost).device();
+    options.device = context_->choose(whole_cost()).device();
     if (options.on_progress) {
       options.on_progress = [this, report = options.on_progress](const Progress& progress) {
         // Each phase of a pair counts from 0 again, and the first takes most of the time.
