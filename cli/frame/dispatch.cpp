@@ -1,6 +1,8 @@
 #include "frame/dispatch.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,6 +21,16 @@ using Commands = std::span<const CommandEntry>;
 
 constexpr std::string_view program = "headrace";
 
+// If the caller closed a standard stream, the first file to be opened would take its number, and a warning
+// could land in a result. Each is held the wrong way round, so that using it still fails.
+void hold_closed_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
 std::string full_name(const CommandEntry& entry) {
   return fmt::format("{} {}", program, entry.name);
 }
@@ -30,7 +42,7 @@ bool is_under(const CommandEntry& entry, std::string_view path) {
 // Moves the leading words that name a module or a command onto `path`, and returns the command if there is
 // one.
 const CommandEntry* find_command(Commands commands, std::string& path, Words& words) {
-  while (!words.empty() && !words.front().starts_with('-')) {
+  while (!words.empty() && !words.front().starts_with('-') && words.front() != "help") {
     const std::string longer = fmt::format("{} {}", path, words.front());
     const auto found =
         std::ranges::find_if(commands, [&](const auto& entry) { return is_under(entry, longer); });
@@ -69,7 +81,7 @@ ExitStatus answer_without_command(Commands commands, std::string_view path, Word
     console.error("a command is missing\n\n" + overview(commands, path));
     return ExitStatus::bad_input;
   }
-  if (words.front() == "--help" || words.front() == "-h") {
+  if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {
     print(overview(commands, path) + '\n');
   } else if (words.front() == "--version") {
     print_version();
@@ -141,6 +153,7 @@ ExitStatus run_command(const CommandEntry& entry, Words words, Console& console,
 }  // namespace
 
 ExitStatus dispatch(Commands commands, Words words) {
+  hold_closed_standard_streams();
   Console console(program);
   std::string path(program);
   try {

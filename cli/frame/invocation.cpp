@@ -59,7 +59,10 @@ Context& Invocation::begin_compute() {
   }
   // Reading and writing always heed a request to stop, but a driver may not. The outputs lie idle while it
   // runs, so another thread can safely discard them.
-  interrupts_->set_clean_up([this] { outputs_.clear(); });
+  interrupts_->set_clean_up([this] {
+    outputs_.clear();
+    console_->error(Cancelled().what());
+  });
   if (gpu_started_.valid()) {
     clock_.enter(Stage::startup);
     gpu_started_.get();
@@ -72,6 +75,12 @@ void Invocation::begin_write() {
   interrupts_->set_clean_up({});
   clock_.enter(Stage::write);
   console_->clear();
+}
+
+void Invocation::warn(const std::vector<std::string>& messages) {
+  for (const std::string& message : messages) {
+    warn(message);
+  }
 }
 
 void Invocation::finish() {

@@ -46,6 +46,7 @@ class Invocation {
   double compute_seconds() const { return clock_.seconds(Stage::compute); }
 
   void warn(std::string_view message) { console_->warn(message); }
+  void warn(const std::vector<std::string>& messages);
   /// The top level of the JSON object. The frame adds `device` and `seconds`.
   Figures& figures() { return figures_; }
   /// Where the job ran, if that may not be the CPU.

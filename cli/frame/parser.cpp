@@ -76,6 +76,9 @@ Request parse(const Usage& usage, std::span<const std::string_view> words) {
     return Request::help;
   } catch (const CLI::CallForVersion&) {
     return Request::version;
+  } catch (const CLI::ArgumentMismatch&) {
+    // A flag takes whatever word follows it, so only the last word can lack its value.
+    throw UsageError(std::string(words.back()) + " needs a value");
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

@@ -1,2 +1,8 @@
-target_sources(headrace PRIVATE align.cpp align_figures.cpp align_flags.cpp commands.cpp scoring_flags.cpp)
+target_sources(headrace PRIVATE
+  align.cpp
+  align_figures.cpp
+  align_flags.cpp
+  align_outputs.cpp
+  commands.cpp
+  scoring_flags.cpp)
 target_link_libraries(headrace PRIVATE headrace::seq)

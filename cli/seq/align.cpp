@@ -5,29 +5,21 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "headrace/io/figure.hpp"
 #include "headrace/seq/align_records.hpp"
-#include "headrace/seq/plot.hpp"
 #include "headrace/seq/reader.hpp"
-#include "headrace/seq/writer.hpp"
-#include "seq/align_figures.hpp"
 #include "seq/align_flags.hpp"
+#include "seq/align_outputs.hpp"
 #include "seq/commands.hpp"
 
 namespace headrace::cli {
 namespace {
 
-void warn_of(const std::vector<std::string>& notes, Invocation& invocation) {
-  for (const std::string& note : notes) {
-    invocation.warn(note);
-  }
-}
-
 std::vector<seq::Record> read_records(const std::filesystem::path& path, Invocation& invocation) {
   seq::SequenceFile file = seq::read_sequences(path, invocation.cancellation());
-  warn_of(file.notes, invocation);
+  invocation.warn(file.notes);
   return std::move(file.records);
 }
 
@@ -40,8 +32,16 @@ seq::Selection select(std::span<const seq::Record> records, const std::optional<
   }
 }
 
-void warn_of_other_strand(const seq::Selection& queries, const seq::Selection& targets,
-                          Invocation& invocation) {
+void check_strand(const seq::Selection& queries, const seq::Selection& targets,
+                  const seq::AlignOptions& options, Invocation& invocation) {
+  const bool protein = options.scoring->matrix.alphabet() == seq::Alphabet::protein;
+  const bool both = options.strand == seq::Strand::both;
+  if (protein && both) {
+    throw UsageError("--strand both is for nucleotides, and these are proteins");
+  }
+  if (protein || both || invocation.options().quiet) {
+    return;
+  }
   if (const std::optional<seq::RecordPair> pair = find_pair_on_other_strand(queries, targets)) {
     invocation.warn(
         fmt::format("the reverse complement of {} shares far more k-mers with {}: try --strand both",
@@ -55,7 +55,7 @@ class Align : public Command {
 
   ExitStatus run(Invocation& invocation) override {
     check(flags_, invocation.options());
-    open_outputs(invocation);
+    const AlignFiles files = open_files(flags_, invocation);
 
     // A file that is named twice is read once, which a pipe needs.
     const bool one_file = flags_.query == flags_.target;
@@ -66,81 +66,23 @@ class Align : public Command {
     const seq::Selection targets =
         select(one_file ? query_records : target_records, flags_.target_region, "--target-region");
 
-    const seq::Scoring scoring = choose_scoring(flags_.scoring, queries, targets, invocation.cancellation());
-    const bool nucleotides = scoring.matrix.alphabet() == seq::Alphabet::nucleotide;
-    if (flags_.strand == seq::Strand::both && !nucleotides) {
-      throw UsageError("--strand both is for nucleotides, and these are proteins");
-    }
-    if (flags_.strand == seq::Strand::forward && nucleotides && !invocation.options().quiet) {
-      warn_of_other_strand(queries, targets, invocation);
-    }
-    align_and_write(queries, targets, scoring, invocation);
+    seq::AlignOptions options = align_options(flags_);
+    options.scoring = choose_scoring(flags_.scoring, queries, targets, invocation.cancellation());
+    check_strand(queries, targets, options, invocation);
+
+    AlignOutputs outputs(files, queries, targets, options, invocation);
+    align_records(invocation.begin_compute(), queries, targets, options, [&](auto batch) {
+      invocation.begin_write();
+      outputs.add(batch);
+      invocation.begin_compute();
+    });
+    invocation.begin_write();
+    outputs.finish();
     return ExitStatus::done;
   }
 
  private:
-  void open_outputs(Invocation& invocation) {
-    std::vector<std::filesystem::path> inputs{flags_.query, flags_.target};
-    if (const std::optional<std::string>& matrix = flags_.scoring.choices.matrix) {
-      inputs.emplace_back(*matrix);
-    }
-    result_ = invocation.open_result(inputs);
-    if (flags_.plot) {
-      picture_format_ = io::image_format_of(*flags_.plot);
-      picture_ = &invocation.open_output(*flags_.plot, inputs);
-    }
-  }
-
-  void align_and_write(const seq::Selection& queries, const seq::Selection& targets,
-                       const seq::Scoring& scoring, Invocation& invocation) const {
-    seq::AlignOptions options = align_options(flags_);
-    options.scoring = scoring;
-    std::unique_ptr<seq::AlignmentWriter> writer;
-    if (result_ != nullptr) {
-      writer = make_writer(choose_format(flags_, invocation.options()), *result_,
-                           {.queries = queries.records(),
-                            .targets = targets.records(),
-                            .scoring = scoring,
-                            .mode = std::string(name_of(options.mode)),
-                            .command_line = invocation.command_line()});
-    }
-    seq::AlignmentPlot plot(scoring.matrix.alphabet());
-    AlignFigures figures(queries, targets, options);
-
-    align_records(invocation.begin_compute(), queries, targets, options, [&](auto batch) {
-      invocation.begin_write();
-      for (const seq::RecordAlignment& result : batch) {
-        const auto [query, target] = result.records;
-        if (writer) {
-          writer->write(query, target, result.alignment);
-        }
-        if (picture_ != nullptr) {
-          plot.add(queries.records()[query], targets.records()[target], result.alignment);
-        }
-        if (invocation.options().json) {
-          figures.add(result);
-        }
-      }
-      invocation.begin_compute();
-    });
-
-    invocation.begin_write();
-    if (writer) {
-      warn_of(writer->finish(), invocation);
-    }
-    if (picture_ != nullptr) {
-      picture_->write(io::render(plot.draw(), picture_format_));
-    }
-    if (invocation.options().json) {
-      invocation.figures() = figures.finish(scoring, invocation.compute_seconds());
-      invocation.set_device(figures.device());
-    }
-  }
-
   AlignFlags flags_;
-  io::Output* result_ = nullptr;
-  io::Output* picture_ = nullptr;
-  io::ImageFormat picture_format_ = io::ImageFormat::svg;
 };
 
 }  // namespace

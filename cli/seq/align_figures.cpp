@@ -104,13 +104,13 @@ void AlignFigures::add_ranges(Figures& figures, const seq::Alignment& alignment)
   figures.add("target_end", when(in_target, alignment.target_end));
 }
 
-Figures AlignFigures::finish(const seq::Scoring& scoring, double compute_seconds) {
+Figures AlignFigures::finish(double compute_seconds) {
   const double matrix_cells = static_cast<double>(queries_->total_length()) *
                               static_cast<double>(targets_->total_length()) *
                               (options_->strand == seq::Strand::both ? 2 : 1);
   Figures figures = alignments_.at(best_);
   figures.add("mode", name_of(options_->mode));
-  figures.add("scoring", scoring_figures(scoring));
+  figures.add("scoring", scoring_figures(options_->scoring.value()));
   figures.add("pairs", alignments_.size());
   figures.add("cells", cells_);
   figures.add("gcups", matrix_cells / compute_seconds / 1e9);

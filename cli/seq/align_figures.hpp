@@ -9,7 +9,8 @@
 
 namespace headrace::cli {
 
-/// Gathers the `--json` figures of `seq align`. Its arguments must outlive it.
+/// Gathers the `--json` figures of `seq align`. Its arguments must outlive it, and the options have a
+/// scoring.
 class AlignFigures {
  public:
   AlignFigures(const seq::Selection& queries, const seq::Selection& targets,
@@ -19,7 +20,7 @@ class AlignFigures {
 
   /// The best alignment (the first, among equals), the figures of the run, and with several pairs all of
   /// them.
-  Figures finish(const seq::Scoring& scoring, double compute_seconds);
+  Figures finish(double compute_seconds);
 
   /// A GPU if any pair ran on one.
   Device device() const { return device_; }

@@ -1,15 +1,22 @@
-// The frame's pure parts, whose corners are hard to reach through the program.
+// The corners of the frame that are hard to reach through the program.
 #include "frame/values.hpp"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
+#include <chrono>
+#include <csignal>
+#include <filesystem>
 #include <limits>
 #include <new>
+#include <thread>
 
 #include "frame/failure.hpp"
 #include "frame/figures.hpp"
+#include "frame/invocation.hpp"
 #include "frame/progress_line.hpp"
 #include "headrace/core/error.hpp"
+#include "support/files.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -69,6 +76,22 @@ TEST(ProgressLine, ShowsTheShareAndTheTimeLeft) {
   EXPECT_EQ(progress_line(half, 7400, 40), "score  50%  2 h 3 min left");
   EXPECT_EQ(progress_line(half, infinity, 40), "score  50%");
   EXPECT_EQ(progress_line(half, 1, 6), "score");
+}
+
+void compute_without_heeding(const std::filesystem::path& output) {
+  Console console("headrace");
+  Interrupts interrupts;
+  Invocation invocation({.output = output}, "", console, interrupts);
+  invocation.open_result({})->write("a part");
+  invocation.begin_compute();
+  kill(getpid(), SIGTERM);
+  std::this_thread::sleep_for(std::chrono::seconds(10));
+}
+
+TEST(InterruptsDeathTest, EndAJobThatDoesNotHeedThemAndLeaveNoFile) {
+  const test::TemporaryDirectory folder;
+  EXPECT_EXIT(compute_without_heeding(folder / "out.txt"), testing::ExitedWithCode(130), "interrupted");
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
 TEST(Failure, ToAllocateIsALackOfResources) {

@@ -42,6 +42,7 @@ TEST_F(Usage, EveryHelpFitsTheScreenAndEndsWithAnExample) {
     EXPECT_THAT(help, testing::Each(testing::SizeIs(testing::Le(100))));
     EXPECT_THAT(help.back(), StartsWith("  headrace" + command.substr(1)));
   }
+  EXPECT_EQ(output_of("headrace help"), output_of("headrace --help"));
   EXPECT_THAT(lines_of("headrace -h").back(), StartsWith("  headrace "));
 }
 
@@ -65,7 +66,7 @@ TEST_F(Usage, MistakesAreNamed) {
   EXPECT_TRUE(fails_with(run("headrace --json devices"), 2, "a command must come before --json"));
   EXPECT_TRUE(fails_with(run("headrace devices --fast 1"), 2, "unknown flag --fast"));
   EXPECT_TRUE(fails_with(run("headrace devices all"), 2, "unexpected argument 'all'"));
-  EXPECT_TRUE(fails_with(run("headrace devices --threads"), 2, "--threads"));
+  EXPECT_TRUE(fails_with(run("headrace devices --threads"), 2, "--threads needs a value"));
   EXPECT_TRUE(fails_with(run("headrace devices --fast"), 2, "Try 'headrace devices --help'"));
 }
 

@@ -80,6 +80,13 @@ TEST_F(AlignOutput, OfAFailedRunLeavesTheOlderFile) {
   EXPECT_THAT(files(), ElementsAre("out.paf", "query.fa", "target.fa"));
 }
 
+TEST_F(AlignOutput, IsNotMistakenForAClosedStream) {
+  write("gapped.fa", ">q\nGATC--GCTG\n");
+  EXPECT_THAT(align_output("gapped.fa target.fa -o out.paf 2>&- && cat out.paf"), StartsWith("q\t"));
+  EXPECT_TRUE(fails_with(align("query.fa target.fa >&-"), 3, "standard output"));
+  EXPECT_TRUE(fails_with(align("query.fa - -o out.paf <&-"), 2, "standard input"));
+}
+
 TEST_F(AlignOutput, OnAFullDiskIsAnError) {
   EXPECT_TRUE(fails_with(align("query.fa target.fa > /dev/full"), 3, "No space left"));
   EXPECT_TRUE(fails_with(align("query.fa target.fa --json > /dev/full"), 3, "No space left"));

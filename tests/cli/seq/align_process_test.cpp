@@ -99,8 +99,10 @@ TEST_F(AlignProcess, ShowsTheTimeLeftOnATerminalAndClearsItForAMessage) {
 TEST_F(AlignProcess, ShowsNoProgressElsewhereOrWhenQuiet) {
   write_long_pair();
   const std::string line = "timeout 1.5 headrace seq align query.fa target.fa --device cpu";
-  EXPECT_EQ(run(line).errors, "headrace: error: interrupted\n");
-  EXPECT_EQ(run(line + " --quiet", Errors::to_terminal).errors, "headrace: error: interrupted\r\n");
+  for (const Finished& finished : {run(line), run(line + " --quiet", Errors::to_terminal)}) {
+    EXPECT_EQ(finished.status, 124) << "it should have run until the timeout";
+    EXPECT_THAT(finished.errors, testing::Not(HasSubstr("%")));
+  }
 }
 
 TEST_F(AlignProcess, NeverFallsBackFromTheGpu) {
