@@ -34,6 +34,10 @@ function(headrace_add_tests name)
   add_library(${program}-objects OBJECT ${arg_SOURCES} ${arg_PORTABLE_SOURCES})
   target_link_libraries(${program}-objects PRIVATE headrace_test_support ${libraries} ${frameworks})
   target_compile_definitions(${program}-objects PRIVATE ${arg_DEFINITIONS})
+  if(HEADRACE_SANITIZERS)
+    # GoogleTest's templates take half as long again to compile at -O1, and few tests are slow themselves.
+    target_compile_options(${program}-objects PRIVATE -Og)
+  endif()
 
   add_executable(${program} $<TARGET_OBJECTS:${program}-objects> ${arg_DISPATCH_SOURCES})
   if(HEADRACE_WITH_CUDA)
