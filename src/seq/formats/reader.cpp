@@ -201,7 +201,18 @@ class SequenceReader::Parser {
     }
   }
 
+  // Doubling would copy a chromosome over and over. Room that is never written to costs only addresses.
+  void make_room(std::string& letters, std::size_t more) const {
+    constexpr std::size_t long_sequence = 1 << 16;
+    constexpr std::int64_t growth = 16;
+    if (letters.size() + more > letters.capacity() && letters.size() > long_sequence) {
+      const std::int64_t file_size = lines_.input().size().value_or(0);
+      letters.reserve(static_cast<std::size_t>(std::min(growth * std::ssize(letters), file_size)));
+    }
+  }
+
   void append_letters(std::string_view text, Record& record) {
+    make_room(record.letters, text.size());
     if (holds_for_all(text, [](char character) { return is_residue(character); })) {
       record.letters += text;
       return;
