@@ -1,3 +1,10 @@
+find_package(PNG REQUIRED)
+
 headrace_add_tests(io
   SOURCES
-)
+    figure_test.cpp
+    input_test.cpp
+    output_test.cpp
+  LIBRARIES PNG::PNG)
+
+headrace_add_fuzzer(io-text SOURCES text_fuzzer.cpp LIBRARIES headrace::io CORPUS seeds)

@@ -66,6 +66,12 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+void blank_out(std::string_view sought, std::string& text) {
+  for (std::size_t at = text.find(sought); at != std::string::npos; at = text.find(sought, at)) {
+    text.replace(at, sought.size(), sought.size(), ' ');
+  }
+}
+
 // `reads` for `data/reads.fa.gz`.
 std::string name_from_file(const std::string& file) {
   if (file == "standard input" || file.starts_with("/dev/")) {
@@ -189,6 +195,7 @@ class SequenceReader::Parser {
       }
       header_ += part;
     });
+    blank_out(no_break_space, header_);
     // NCBI joins the headers of identical sequences with control-A, so any control character ends a name.
     const std::string_view header = trimmed(std::string_view(header_).substr(1));
     const auto* end = std::ranges::find_if(

@@ -48,9 +48,10 @@ class VcfWriter : public AlignmentWriter {
     const Record& query = queries_[query_index];
     const Record& target = targets_[target_index];
     std::vector<Variant> variants = find_variants(query, target, alignment);
-    unwritable_ += std::erase_if(variants, [](const Variant& variant) {
-      return variant.reference.empty() || variant.alternative.empty();
-    });
+    if (!variants.empty() && (variants[0].reference.empty() || variants[0].alternative.empty())) {
+      ++unwritable_;
+      return;
+    }
     ambiguous_ = ambiguous_ ||
                  has_ambiguity_codes(query.letters, alignment.query_begin, alignment.query_end) ||
                  has_ambiguity_codes(target.letters, alignment.target_begin, alignment.target_end);
