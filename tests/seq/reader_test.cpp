@@ -117,6 +117,7 @@ TEST(SequenceReader, NamesOtherFormats) {
                  {"\n<!DOCTYPE html>\n", ":2: this looks like HTML"},
                  {"\177ELF\2\1\0"s, "binary data"},
                  {">\0a\0\n\0"s, "UTF-16"},
+                 {"KEY=value\n", ":1: this is not FASTA or FASTQ"},
                  {"", "no sequences"},
                  {"# only this\n\n", "no sequences"}});
 }

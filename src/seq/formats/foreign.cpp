@@ -79,6 +79,11 @@ std::optional<std::string_view> foreign_format(std::string_view first_line) {
 }
 
 std::string describe_stray_character(std::string_view text, std::string_view record_name) {
+  if (record_name.empty()) {
+    return fmt::format(
+        "this is not FASTA or FASTQ: no header comes first, and {} is not a sequence letter, at {}",
+        io::quote(text.substr(0, 1)), io::quote(text.substr(0, 20)));
+  }
   std::string_view hint;
   if (text[0] >= '0' && text[0] <= '9') {
     hint = "; if the lines are numbered, remove the numbers";

@@ -13,7 +13,7 @@ namespace headrace::seq {
 /// What a file with this first line is, such as `GenBank`, if it is known to be something else.
 std::optional<std::string_view> foreign_format(std::string_view first_line);
 
-/// Why the first character of `text` cannot be in a sequence.
+/// Why the first character of `text` cannot be in a sequence. The name is empty if there was no header.
 std::string describe_stray_character(std::string_view text, std::string_view record_name);
 
 /// Every letter is an amino acid, so any words would pass for a protein. But a sequence comes in lines or

@@ -232,7 +232,7 @@ class SequenceReader::Parser {
       } else if (const std::size_t space = space_length(text.substr(index)); space > 0) {
         index += space - 1;
       } else {
-        lines_.fail(describe_stray_character(text.substr(index), record.name));
+        lines_.fail(describe_stray_character(text.substr(index), headerless_ ? "" : record.name));
       }
     }
   }
