@@ -29,10 +29,10 @@
 namespace headrace::seq::pairwise {
 namespace {
 
-/// How far a tile's base lies below its top left corner. It leaves room for the lowest sums, and under them
-/// for a ramp that stands in for a floor that is out of range.
+/// How far a tile's base lies below its top left corner. It leaves room for deletions, which come from
+/// the column before, for the lowest sums, and under them for a ramp that stands in for a floor out of range.
 std::int64_t room_below(const Rules& rules, const TileShape& shape) {
-  return std::int64_t{6} * rules.gap_open + 2 + rules.tilt(shape.rows, shape.columns);
+  return rules.steepest() + std::int64_t{6} * rules.gap_open + 2 + rules.tilt(shape.rows, shape.columns);
 }
 
 std::int64_t room_above(const Rules& rules, const TileShape& shape) {

@@ -77,7 +77,10 @@ class RowReader {
   bool past_end = false;  ///< The strip above stopped short of this chunk, whose cells are stand-ins.
 
   __device__ RowReader(const Link* links, const TaggedCell* row, std::int64_t index)
-      : link_(links + index), row_(row + step_columns * threadIdx.x), tag_(TaggedCell::tag_of(index)) {}
+      : link_(links + index),
+        row_(row + step_columns * threadIdx.x),
+        tag_(TaggedCell::tag_of(index)),
+        ends_in_stand_in_(index == 0) {}
 
   /// Waits for the strip above to start, and stands before its first chunk. False if it computes nothing.
   __device__ bool open() {
@@ -100,6 +103,7 @@ class RowReader {
     if (!past_end && !arrive()) {
       past_end = true;
       last_score_ = __shfl_sync(kernel::all_lanes, cell[step_columns - 1].score(), kernel::warp_size - 1);
+      last_score_ += ends_in_stand_in_ ? rules.gap_open : 0;
     }
     if (past_end) {
       for (int c = 0; c < step_columns; ++c) {
@@ -139,6 +143,7 @@ class RowReader {
   const Link* link_;
   const TaggedCell* row_;
   std::uint64_t tag_;
+  bool ends_in_stand_in_;  // As the host's top row does. That gap must not be opened twice.
   TaggedCell fetched_[step_columns];
   std::int64_t last_score_ = 0;
 };

@@ -172,7 +172,7 @@ class GpuSweeper final : public Sweeper {
     const Border& top = sweep.top;
     const int chunks = narrow<int>((sweep.region.goal.column - top.first) / chunk_columns + 1 + spare_chunks,
                                    "the target's length in chunks of 64");
-    std::vector<TaggedCell> cells(round_up(top.cells.size(), std::size_t{chunk_columns}));
+    std::vector<TaggedCell> cells(round_up(top.cells.size() + 1, std::size_t{chunk_columns}));
     for (std::int64_t offset = 0; offset < std::ssize(cells); ++offset) {
       cells[offset] = TaggedCell::of(top.at(problem_.rules, top.first + offset), TaggedCell::tag_of(0));
     }

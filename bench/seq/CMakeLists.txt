@@ -1,0 +1,10 @@
+find_library(PARASAIL_LIBRARY parasail REQUIRED)
+find_library(WFA2_LIBRARY wfa2cpp REQUIRED)
+find_path(WFA2_INCLUDE_DIR bindings/cpp/WFAligner.hpp PATH_SUFFIXES wfa2lib REQUIRED)
+
+target_sources(headrace-bench PRIVATE benchmarks.cpp peers.cpp)
+if(HEADRACE_WITH_CUDA)
+  target_sources(headrace-bench PRIVATE tiled_wavefront.cu)
+endif()
+target_include_directories(headrace-bench SYSTEM PRIVATE ${WFA2_INCLUDE_DIR})
+target_link_libraries(headrace-bench PRIVATE headrace::seq ${PARASAIL_LIBRARY} ${WFA2_LIBRARY})
