@@ -5,4 +5,12 @@ headrace_add_tests(seq
     align/published_test.cpp
     align/random_cases.cpp
     align/reference.cpp
+    alphabet_test.cpp
+    reader_test.cpp
+    scoring_test.cpp
+    writer_test.cpp
 )
+
+foreach(parser IN ITEMS matrix reader region)
+  headrace_add_fuzzer(seq-${parser} SOURCES ${parser}_fuzzer.cpp LIBRARIES headrace::seq CORPUS seeds/${parser})
+endforeach()
