@@ -5,6 +5,7 @@ headrace_add_tests(seq
     align/published_test.cpp
     align/random_cases.cpp
     align/reference.cpp
+    align_records_test.cpp
     alphabet_test.cpp
     reader_test.cpp
     scoring_test.cpp
