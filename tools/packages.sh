@@ -25,7 +25,6 @@ test         librapidcheck-dev     header:rapidcheck.h
 test-extra   bcftools              program:bcftools
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
-bench        libbenchmark-dev      header:benchmark/benchmark.h
 bench        libparasail-dev       header:parasail.h
 bench        libwfa2-dev           header:wfa2lib
 bench-extra  ragout-examples       path:/usr/share/doc/ragout/examples
