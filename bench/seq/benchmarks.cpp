@@ -38,17 +38,28 @@ struct Pair {
   }
 };
 
-std::string letters_in(const std::filesystem::path& path) { return seq::read_sequences(path).records.front().letters; }
+std::string letters_in(const std::filesystem::path& path) {
+  return seq::read_sequences(path).records.front().letters;
+}
 
-std::filesystem::path g27() { return genome_file("H.Pylori/references/G27.fasta.gz"); }
-std::filesystem::path sjm180() { return genome_file("H.Pylori/references/SJM180.fasta.gz"); }
-std::filesystem::path mg1655() { return genome_file("E.Coli/references/MG1655-K12.fasta.gz"); }
+std::filesystem::path g27() {
+  return genome_file("H.Pylori/references/G27.fasta.gz");
+}
+std::filesystem::path sjm180() {
+  return genome_file("H.Pylori/references/SJM180.fasta.gz");
+}
+std::filesystem::path mg1655() {
+  return genome_file("E.Coli/references/MG1655-K12.fasta.gz");
+}
 
-Pair pylori() { return {.query = letters_in(g27()), .target = letters_in(sjm180()), .score = 752082}; }
+Pair pylori() {
+  return {.query = letters_in(g27()), .target = letters_in(sjm180()), .score = 752082};
+}
 
 Pair pylori_200kb() {
   const Pair whole = pylori();
-  return {.query = whole.query.substr(0, 200'000), .target = whole.target.substr(0, 200'000), .score = 124995};
+  return {
+      .query = whole.query.substr(0, 200'000), .target = whole.target.substr(0, 200'000), .score = 124995};
 }
 
 Pair pylori_70kb() {
@@ -64,16 +75,21 @@ Pair coli() {
   return {.query = letters_in(mg1655()), .target = dh1, .mode = seq::Mode::global, .score = 4562849};
 }
 
-seq::Scoring scoring() { return {seq::SubstitutionMatrix::uniform(1, 3, seq::Alphabet::nucleotide), 3, 2}; }
+seq::Scoring scoring() {
+  return {seq::SubstitutionMatrix::uniform(1, 3, seq::Alphabet::nucleotide), 3, 2};
+}
 
-seq::AlignOptions every_cell() { return {.scoring = scoring(), .score_only = true, .prune = false}; }
+seq::AlignOptions every_cell() {
+  return {.scoring = scoring(), .score_only = true, .prune = false};
+}
 
 double time_alignment(const Trial& trial, Context& context, const Pair& pair, seq::AlignOptions options,
                       const seq::pairwise::Tuning& tuning = {}, Repetitions repetitions = {}) {
   options.mode = pair.mode;
   return trial.time(
       [&] {
-        check_answer("the score", seq::pairwise::align(context, pair.query, pair.target, options, tuning).score,
+        check_answer("the score",
+                     seq::pairwise::align(context, pair.query, pair.target, options, tuning).score,
                      pair.score);
       },
       repetitions);
@@ -89,9 +105,10 @@ void gpu_score(Trial& trial, Pair (*load)(), double masa_gcups) {
                 .limit = Limit{.value = measure_gpu(context).dpx16_per_second / maxima_per_cell / giga,
                                .name = "three 16-bit DPX results a cell"},
                 .peers = {{.name = "MASA-CUDAlign 4.0.2 on an H100", .value = masa_gcups, .quoted = true}}});
-  trial.report({.name = "pruned",
-                .value = pair.gcups(time_alignment(trial, context, pair, {.scoring = scoring(), .score_only = true})),
-                .unit = "GCUPS"});
+  trial.report(
+      {.name = "pruned",
+       .value = pair.gcups(time_alignment(trial, context, pair, {.scoring = scoring(), .score_only = true})),
+       .unit = "GCUPS"});
 }
 
 #ifdef HEADRACE_WITH_CUDA
@@ -105,7 +122,8 @@ void gpu_tiling(Trial& trial, Pair (*load)()) {
       const auto run = [&] {
         const auto problem = seq::pairwise::make_problem(pair.query, pair.target, scoring(), {});
         check_answer("the baseline's score",
-                     static_cast<double>(tiled_wavefront_score(gpu, problem, {lane_rows, columns})), pair.score);
+                     static_cast<double>(tiled_wavefront_score(gpu, problem, {lane_rows, columns})),
+                     pair.score);
       };
       const double gcups = pair.gcups(trial.time(run, three_cold));
       if (gcups > baseline.value) {
@@ -129,15 +147,16 @@ void time_command(Trial& trial, const Context& context, const std::string& query
                   const Pair& pair, std::vector<Peer> peers) {
   const auto command = [&](std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(),
-                     {"seq", "align", query, target, "--match=1", "--mismatch=3", "--gap-open=3", "--gap-extend=2",
-                      pair.mode == seq::Mode::local ? "--mode=local" : "--mode=global",
+                     {"seq", "align", query, target, "--match=1", "--mismatch=3", "--gap-open=3",
+                      "--gap-extend=2", pair.mode == seq::Mode::local ? "--mode=local" : "--mode=global",
                       "--device=" + to_string(context.options().device)});
     return run_headrace(std::move(arguments));
   };
   std::int64_t memory = 0;
   const double seconds = trial.median([&] {
     const ProgramRun run = command({});
-    check_answer("the score is wrong", run.output.find(fmt::format("\tAS:i:{}\t", pair.score)) != std::string::npos);
+    check_answer("the score is wrong",
+                 run.output.find(fmt::format("\tAS:i:{}\t", pair.score)) != std::string::npos);
     memory = std::max(memory, run.peak_memory);
     return run.seconds;
   });
@@ -153,12 +172,18 @@ void time_command(Trial& trial, const Context& context, const std::string& query
                 .limit = Limit{.value = trial.median([&] { return command(trivial).seconds; }, three_cold),
                                .name = "starting the device and reading the files"},
                 .peers = std::move(peers)});
-  trial.report(
-      {.name = "host memory", .value = static_cast<double>(memory) / mebibyte, .unit = "MiB", .lower_is_better = true});
+  trial.report({.name = "host memory",
+                .value = static_cast<double>(memory) / mebibyte,
+                .unit = "MiB",
+                .lower_is_better = true});
 }
 
 void report_seconds(Trial& trial, double seconds, std::vector<Peer> peers = {}) {
-  trial.report({.name = "in memory", .value = seconds, .unit = "s", .lower_is_better = true, .peers = std::move(peers)});
+  trial.report({.name = "in memory",
+                .value = seconds,
+                .unit = "s",
+                .lower_is_better = true,
+                .peers = std::move(peers)});
 }
 
 void gpu_path_pylori(Trial& trial) {
@@ -178,7 +203,8 @@ void gpu_path_coli(Trial& trial) {
     std::filesystem::path path;
     ~TemporaryFile() { unlink(path.c_str()); }
   };
-  const TemporaryFile dh1{std::filesystem::temp_directory_path() / fmt::format("headrace-dh1-{}.fa", getpid())};
+  const TemporaryFile dh1{std::filesystem::temp_directory_path() /
+                          fmt::format("headrace-dh1-{}.fa", getpid())};
   std::ofstream(dh1.path) << ">DH1\n" << pair.target << '\n';
   time_command(trial, context, mg1655(), dh1.path, pair, {});
 }
@@ -187,7 +213,10 @@ void cpu_path_coli(Trial& trial) {
   Context context = trial.cpu(1);
   const Pair pair = coli();
   const double biwfa = trial.time(
-      [&] { check_answer("BiWFA's score", static_cast<double>(biwfa_global_score(pair.query, pair.target)), pair.score); },
+      [&] {
+        check_answer("BiWFA's score", static_cast<double>(biwfa_global_score(pair.query, pair.target)),
+                     pair.score);
+      },
       three_cold);
   report_seconds(trial, time_alignment(trial, context, pair, {.scoring = scoring()}, {}, three_cold),
                  {{.name = "BiWFA", .value = biwfa}});
@@ -227,7 +256,8 @@ void cpu_score(Trial& trial) {
     trial.report({.name = threads == 1 ? "1 thread" : fmt::format("{} threads", threads),
                   .value = gcups,
                   .unit = "GCUPS",
-                  .limit = Limit{.value = measure_cpu(context).int16_operations_per_second / operations_per_cell / giga,
+                  .limit = Limit{.value = measure_cpu(context).int16_operations_per_second /
+                                          operations_per_cell / giga,
                                  .name = "eight 16-bit operations a cell"},
                   .peers = {peer}});
     if (threads == 1) {

@@ -27,7 +27,8 @@ std::vector<PeerKernel> parasail_kernels(const std::string& query, const std::st
           parasail_matrix_create("ACGT", match, -mismatch), parasail_matrix_free);
       const std::unique_ptr<parasail_result_t, decltype(&parasail_result_free)> result(
           parasail_lookup_function(name)(query.data(), narrow<int>(query.size()), target.data(),
-                                         narrow<int>(target.size()), gap_open + gap_extend, gap_extend, matrix.get()),
+                                         narrow<int>(target.size()), gap_open + gap_extend, gap_extend,
+                                         matrix.get()),
           parasail_result_free);
       return std::int64_t{parasail_result_get_score(result.get())};
     };

@@ -13,7 +13,8 @@ struct PeerKernel {
   std::function<std::int64_t()> score;
 };
 
-/// parasail's vector kernels for a local score. The narrow ones may overflow. The sequences must outlive them.
+/// parasail's vector kernels for a local score. The narrow ones may overflow. The sequences must outlive
+/// them.
 std::vector<PeerKernel> parasail_kernels(const std::string& query, const std::string& target);
 
 /// The score of BiWFA's full global alignment, with no heuristic.

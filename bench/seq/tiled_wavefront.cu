@@ -1,6 +1,7 @@
 // One launch computes one anti-diagonal of tiles, a warp to a tile. The arithmetic is that of the library's
-// 32-bit kernel, and like it a tile skips the floor and the search where its edges rule them out. What differs
-// is the tiling: threads idle while each tile fills and drains, and all wait for the end of each wave.
+// 32-bit kernel, and like it a tile skips the floor and the search where its edges rule them out. What
+// differs is the tiling: threads idle while each tile fills and drains, and all wait for the end of each
+// wave.
 #include "seq/tiled_wavefront.hpp"
 
 #include <cuda_runtime.h>
@@ -33,11 +34,12 @@ struct Wavefront {
   View<const int> pair_scores;
   int letters;
   Rules rules;
+  GapWords gaps;
   int tile_columns;
-  View<uint2> top;      // Cell and insertion above each column.
-  View<uint2> left;     // Cell and deletion left of each row.
-  View<Word> corners;   // The cell above and left of each row of tiles' next tile.
-  View<uint4> profiles; // [row of tiles][letter][quad][thread]
+  View<uint2> top;       // Cell and insertion above each column.
+  View<uint2> left;      // Cell and deletion left of each row.
+  View<Word> corners;    // The cell above and left of each row of tiles' next tile.
+  View<uint4> profiles;  // [row of tiles][letter][quad][thread]
   int* best;
 };
 
@@ -49,17 +51,18 @@ struct Staged {
 };
 
 template <int rows, Extras extras>
-__device__ __forceinline__ int fill_tile(const Wavefront& wave, const Staged& staged, Column<WideLanes, rows>& column,
-                                         Word corner, Word floor) {
+__device__ __forceinline__ int fill_tile(const Wavefront& wave, const Staged& staged,
+                                         Column<WideLanes, rows>& column, Word corner, Word floor) {
   const int thread = static_cast<int>(threadIdx.x);
   const int pairs = wave.tile_columns / 2;
-  const GapWords<WideLanes> gaps(wave.rules.gap_open, wave.rules.gap_extend);
+  const GapWords& gaps = wave.gaps;
   Word cells[2] = {};
   Word insertions[2] = {};
   Word best = 0;
   for (int pair = -thread; pair < pairs + warp_size - 1 - thread; ++pair) {
-    uint4 above = make_uint4(__shfl_up_sync(all_lanes, cells[0], 1), __shfl_up_sync(all_lanes, insertions[0], 1),
-                             __shfl_up_sync(all_lanes, cells[1], 1), __shfl_up_sync(all_lanes, insertions[1], 1));
+    uint4 above =
+        make_uint4(__shfl_up_sync(all_lanes, cells[0], 1), __shfl_up_sync(all_lanes, insertions[0], 1),
+                   __shfl_up_sync(all_lanes, cells[1], 1), __shfl_up_sync(all_lanes, insertions[1], 1));
     if (pair < 0 || pair >= pairs) {
       continue;
     }
@@ -69,14 +72,10 @@ __device__ __forceinline__ int fill_tile(const Wavefront& wave, const Staged& st
     const uint2 letters = staged.letters[pair];
 #pragma unroll
     for (int c = 0; c < 2; ++c) {
-      ColumnScores<WideLanes, rows> scores;
+      ColumnScores<WideLanes, rows> scores{};
 #pragma unroll
       for (int quad = 0; quad < rows / 4; ++quad) {
-        const uint4 words = staged.profile[(c == 0 ? letters.x : letters.y) + quad * warp_size + thread];
-        scores.word[4 * quad] = words.x;
-        scores.word[4 * quad + 1] = words.y;
-        scores.word[4 * quad + 2] = words.z;
-        scores.word[4 * quad + 3] = words.w;
+        scores.add(quad, staged.profile[(c == 0 ? letters.x : letters.y) + quad * warp_size + thread]);
       }
       insertions[c] = c == 0 ? above.y : above.w;
       column.template advance<extras != Extras::none>(scores, gaps, corner, insertions[c], floor, c);
@@ -185,7 +184,8 @@ void set_up(GpuExecutor& gpu, const Wavefront& wave, int lane_rows) {
       wave.corners[tile_row] = static_cast<Word>(wave.rules.tilt(row, 0));
     }
     for (int letter = 0; letter <= wave.letters; ++letter) {
-      uint4& quad = wave.profiles[(tile_row * (wave.letters + 1) + letter) * (tile_rows / 4) + r / 4 * warp_size + thread];
+      uint4& quad = wave.profiles[(tile_row * (wave.letters + 1) + letter) * (tile_rows / 4) +
+                                  r / 4 * warp_size + thread];
       const bool real = row < wave.query.size() && letter < wave.letters;
       reinterpret_cast<int*>(&quad)[r % 4] =
           real ? wave.rules.tilted_pair(wave.pair_scores[wave.query[row] * wave.letters + letter]) : 0;
@@ -195,7 +195,8 @@ void set_up(GpuExecutor& gpu, const Wavefront& wave, int lane_rows) {
 
 }  // namespace
 
-std::int64_t tiled_wavefront_score(GpuExecutor& gpu, const seq::pairwise::Problem& problem, WavefrontTile tile) {
+std::int64_t tiled_wavefront_score(GpuExecutor& gpu, const seq::pairwise::Problem& problem,
+                                   WavefrontTile tile) {
   const int tile_rows = tile.lane_rows * warp_size;
   const int down = narrow<int>(ceil_div(problem.rows(), tile_rows));
   const int across = narrow<int>(ceil_div(problem.columns(), tile.columns));
@@ -214,6 +215,7 @@ std::int64_t tiled_wavefront_score(GpuExecutor& gpu, const seq::pairwise::Proble
                        .pair_scores = pair_scores.view(),
                        .letters = problem.target_letters,
                        .rules = problem.rules,
+                       .gaps = GapWords::of<WideLanes>(problem.rules),
                        .tile_columns = tile.columns,
                        .top = top.view(),
                        .left = left.view(),
@@ -222,12 +224,13 @@ std::int64_t tiled_wavefront_score(GpuExecutor& gpu, const seq::pairwise::Proble
                        .best = best.data()};
   set_up(gpu, wave, tile.lane_rows);
 
-  const std::size_t shared_bytes = profile_quads * sizeof(uint4) + tile.columns / 2 * (sizeof(uint4) + sizeof(uint2));
+  const std::size_t shared_bytes =
+      profile_quads * sizeof(uint4) + tile.columns / 2 * (sizeof(uint4) + sizeof(uint2));
   for (int diagonal = 0; diagonal < down + across - 1; ++diagonal) {
     const int first = std::max(0, diagonal - across + 1);
     kernel::launch(gpu, tile.lane_rows == 8 ? wave_kernel<8> : wave_kernel<16>,
-                   {.blocks = std::min(diagonal + 1, down) - first, .shared_bytes = shared_bytes}, wave, first,
-                   diagonal);
+                   {.blocks = std::min(diagonal + 1, down) - first, .shared_bytes = shared_bytes}, wave,
+                   first, diagonal);
   }
   return best.download().front();
 }

@@ -14,6 +14,7 @@ struct WavefrontTile {
 };
 
 /// The best local score, in 32-bit lanes. Tilted scores must fit them.
-std::int64_t tiled_wavefront_score(GpuExecutor& gpu, const seq::pairwise::Problem& problem, WavefrontTile tile);
+std::int64_t tiled_wavefront_score(GpuExecutor& gpu, const seq::pairwise::Problem& problem,
+                                   WavefrontTile tile);
 
 }  // namespace headrace::bench

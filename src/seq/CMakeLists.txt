@@ -1,6 +1,7 @@
 headrace_add_library(seq
   SOURCES
     align/border.cpp
+    align/chain.cpp
     align/cpu_strip.cpp
     align/cpu_sweep.cpp
     align/leaf.cpp

@@ -18,8 +18,8 @@ enum class Mode : std::uint8_t {
   overlap,     ///< All four ends are free.
 };
 
-/// The ends at which letters may stay unaligned at no cost. An alignment still reaches the start of one sequence
-/// and the end of one.
+/// The ends at which letters may stay unaligned at no cost. An alignment still reaches the start of one
+/// sequence and the end of one.
 struct FreeEnds {
   bool query_start = false;
   bool query_end = false;
@@ -54,8 +54,8 @@ struct Alignment {
   std::int64_t target_end = 0;
   /// The query's reverse complement was aligned; the CIGAR then spells that.
   bool reverse = false;
-  /// False after `score_only`. The CIGAR is then empty, and a start that only the path would tell is given as the
-  /// first letter of that strand, so that the ranges contain the alignment.
+  /// False after `score_only`. The CIGAR is then empty, and a start that only the path would tell is given as
+  /// the first letter of that strand, so that the ranges contain the alignment.
   bool has_path = false;
   Cigar cigar;
 

@@ -50,14 +50,15 @@ class Search {
         first_band_(executor.on_gpu() ? tuning.gpu_first_band : tuning.cpu_first_band),
         problem_(std::move(problem)),
         top_(first_row(problem_)),
-        sweeper_(
-            kernel::dispatch(executor, [&](auto& device) { return make_sweeper(device, problem_, tuning); })) {}
+        sweeper_(kernel::dispatch(executor,
+                                  [&](auto& device) { return make_sweeper(device, problem_, tuning); })) {}
 
-  /// The score of some alignment, if that is worth finding.
+  /// The score of some alignment. Even without pruning it tells which tiles cannot hold a local one's end.
   std::int64_t sure_score(const AlignOptions& options) const {
     const std::int64_t on_edges = best_on_edges(problem_).score;
-    return prunes(options) ? std::max(on_edges, score_lower_bound(problem_, context_.options().cancellation))
-                           : on_edges;
+    return is_large() && (options.prune || problem_.rules.local)
+               ? std::max(on_edges, score_lower_bound(problem_, context_.options().cancellation))
+               : on_edges;
   }
 
   /// Finds the best end if it scores `at_least` that much, and else a worse one or none.
@@ -79,13 +80,16 @@ class Search {
   Path trace() { return trace_back(context_, problem_, tuning_, *sweeper_, top_, result_); }
 
  private:
-  bool prunes(const AlignOptions& options) const {
+  bool prunes(const AlignOptions& options) const { return options.prune && is_large(); }
+
+  bool is_large() const {
     const double cells = static_cast<double>(problem_.rows()) * static_cast<double>(problem_.columns());
-    return options.prune && cells > 0 && cells >= static_cast<double>(tuning_.prune_from_cells);
+    return cells > 0 && cells >= static_cast<double>(tuning_.prune_from_cells);
   }
 
-  /// The scores to ask for in turn. A high bar makes a narrow band, and a sweep that reaches its bar has proved
-  /// the band wide enough. Guesses go on while all of them cost little beside the sweep that cannot fail.
+  /// The scores to ask for in turn. A high bar makes a narrow band, and a sweep that reaches its bar has
+  /// proved the band wide enough. Guesses go on while all of them cost little beside the sweep that cannot
+  /// fail.
   std::vector<std::int64_t> bars(std::int64_t at_least, bool prune) const {
     if (problem_.rules.local) {
       return {std::max<std::int64_t>(at_least, 1)};
@@ -139,7 +143,8 @@ Alignment align(Context& context, std::string_view query, std::string_view targe
   std::int64_t at_least = forward.sure_score(options);
   if (both) {
     // Whichever strand fits well prunes the other.
-    reverse.emplace(context, executor, make_problem(reverse_complement(query), target, scoring, options), tuning);
+    reverse.emplace(context, executor, make_problem(reverse_complement(query), target, scoring, options),
+                    tuning);
     at_least = std::max(at_least, reverse->sure_score(options));
   }
   forward.find_end(at_least, options);
@@ -178,8 +183,9 @@ Cost alignment_cost(std::int64_t query_length, std::int64_t target_length, const
   const double strands = options.strand == Strand::both ? 2 : 1;
   const double cells = rows * columns * (options.prune ? 0.5 : 1);
   return {.cpu_thread_seconds = strands * cells / cpu_cells_per_second,
-          .gpu_seconds = strands * (gpu_seconds_per_pair + std::max(cells / gpu_cells_per_second,
-                                                                    (rows / 2 + columns) * gpu_seconds_per_letter))};
+          .gpu_seconds =
+              strands * (gpu_seconds_per_pair + std::max(cells / gpu_cells_per_second,
+                                                         (rows / 2 + columns) * gpu_seconds_per_letter))};
 }
 
 Alignment align(Context& context, std::string_view query, std::string_view target,

@@ -24,7 +24,8 @@ struct Border {
 
   /// The columns [from, to), which must be among the cells.
   Border part(std::int64_t from, std::int64_t to) const {
-    return {.row = row, .first = from, .cells = {cells.begin() + (from - first), cells.begin() + (to - first)}};
+    return {
+        .row = row, .first = from, .cells = {cells.begin() + (from - first), cells.begin() + (to - first)}};
   }
 };
 

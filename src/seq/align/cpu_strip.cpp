@@ -3,9 +3,10 @@
 //     lane 0: rows 1 .. R      vector r holds row r of every lane, and a query profile gives
 //     lane 1: rows R+1 .. 2R   its scores against one target letter in a single load
 //
-// A column is computed as if no insertion crossed from one lane to the next. In tilted scores an insertion does
-// not decay, so what each lane missed is one number, a prefix maximum over the lanes above: the carry. The next
-// column takes it in as it loads each cell. There is no second pass and no loop that depends on the data.
+// A column is computed as if no insertion crossed from one lane to the next. In tilted scores an insertion
+// does not decay, so what each lane missed is one number, a prefix maximum over the lanes above: the carry.
+// The next column takes it in as it loads each cell. There is no second pass and no loop that depends on the
+// data.
 #include "seq/align/cpu_strip.hpp"
 
 #include <hwy/aligned_allocator.h>
@@ -171,7 +172,8 @@ class StripOf final : public CpuStrip {
       for (int r = 0; r < lane_rows_; ++r) {
         const std::int64_t row = row_of(lane, r);
         const bool real = row <= top_row_ + rows_;
-        const int* const scores = problem_.pair_scores.data() + (real ? problem_.query[row - 1] * letters : 0);
+        const int* const scores =
+            problem_.pair_scores.data() + (real ? problem_.query[row - 1] * letters : 0);
         for (int letter = 0; letter < letters; ++letter) {
           profile_[letter * column_size_ + r * lanes_ + lane] =
               static_cast<Lane>(real ? rules_.tilted_pair(scores[letter]) : 0);
@@ -196,7 +198,9 @@ class StripOf final : public CpuStrip {
   }
 
   /// The score that the tile's ramp stands for: 0 unless that is below the base.
-  std::int64_t ramp_score() const { return std::max<std::int64_t>(base_ - rules_.tilt(top_row_, column_), 0); }
+  std::int64_t ramp_score() const {
+    return std::max<std::int64_t>(base_ - rules_.tilt(top_row_, column_), 0);
+  }
 
   /// The ramp at the first row of each lane, in the tile's first column.
   Vector ramp() const {
@@ -295,7 +299,8 @@ class StripOf final : public CpuStrip {
   }
 
   /// The first cell of a column that has the given height. `highest` holds each lane's greatest.
-  End locate(const Lane* cells, Vector column_ramp, Vector height, Vector highest, std::int64_t column) const {
+  End locate(const Lane* cells, Vector column_ramp, Vector height, Vector highest,
+             std::int64_t column) const {
     const Tag tag;
     const auto lane = static_cast<int>(hn::FindFirstTrue(tag, hn::Eq(highest, height)));
     auto wanted = static_cast<Lane>(hn::GetLane(column_ramp) + hn::GetLane(height) +

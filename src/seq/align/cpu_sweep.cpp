@@ -67,7 +67,8 @@ class Pipeline {
     return std::min(plan_.strips, ceil_div(width, 2 * shape_.columns));
   }
 
-  /// A strip waits only for an earlier one, which a running thread has taken: any number of threads can finish.
+  /// A strip waits only for an earlier one, which a running thread has taken: any number of threads can
+  /// finish.
   void work() {
     const std::unique_ptr<CpuStrip> strip = make_cpu_strip(problem_, shape_, false);
     End best;
@@ -109,7 +110,8 @@ class Pipeline {
       return 0;
     }
     const std::int64_t last = region_.last_column(top_row);
-    for (std::int64_t column = std::max(above.first, region_.first_column(top_row)); column <= last; ++column) {
+    for (std::int64_t column = std::max(above.first, region_.first_column(top_row)); column <= last;
+         ++column) {
       if (column >= filled) {
         filled = above.wait_for(column);
         if (column >= filled) {
@@ -179,8 +181,8 @@ class Pipeline {
     const View<BorderCell> cells = shared_cells(from, to);
     if (const std::int64_t saved = plan_.saved_index(index); saved >= 0) {
       SavedRows& rows = result_.saved;
-      std::ranges::copy(cells,
-                        rows.cells.view().subview(saved * rows.stride + from - handover.first, to - from).data());
+      std::ranges::copy(
+          cells, rows.cells.view().subview(saved * rows.stride + from - handover.first, to - from).data());
       rows.extents[saved].first = handover.first;
       rows.extents[saved].end = to;
     }
@@ -261,7 +263,8 @@ class CpuSweeper final : public Sweeper {
       const std::int64_t rounds = ceil_div(rows, std::int64_t{threads} * tuning_.cpu_strip_rows);
       wanted = std::min(wanted, ceil_div(rows, rounds * threads));
     }
-    wanted = std::min<std::int64_t>(std::max<std::int64_t>(wanted, least_efficient_rows), tuning_.cpu_strip_rows);
+    wanted =
+        std::min<std::int64_t>(std::max<std::int64_t>(wanted, least_efficient_rows), tuning_.cpu_strip_rows);
     wanted = round_up(std::min(wanted, rows), cpu_row_step);
     if (!sweep.find_end) {
       // Leaves right away if there is room for their borders, and in any case two strips.

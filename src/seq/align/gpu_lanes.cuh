@@ -1,13 +1,15 @@
 // The GPU's arithmetic: one column of a thread's rows, in registers.
 //
 // The three maxima of a cell are DPX instructions, which run on the integer pipe. All else goes to the
-// multiply-add pipe beside it: scores are added by dot products, and constants by plain 32-bit additions, which
-// act on both halves of a word as long as neither leaves its range. Older GPUs emulate DPX in software.
+// multiply-add pipe beside it: scores are added by dot products, and constants by plain 32-bit additions,
+// which act on both halves of a word as long as neither leaves its range. Older GPUs emulate DPX in software.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <cstdint>
+
+#include "seq/align/rules.hpp"
 
 namespace headrace::seq::pairwise {
 
@@ -34,12 +36,14 @@ struct NarrowLanes {
   }
 
   /// A value in one half, and 0 in the other.
-  __device__ static Word put(int value, int half) { return (static_cast<Word>(value) & 0xffffU) << (16 * half); }
+  HEADRACE_HOST_DEVICE static Word put(int value, int half) {
+    return (static_cast<Word>(value) & 0xffffU) << (16 * half);
+  }
   __device__ static int get(Word word, int half) { return static_cast<std::int16_t>(word >> (16 * half)); }
   /// A value for both halves, of either sign, to be added with `+`.
-  __device__ static Word step(int value) { return static_cast<Word>(value) * 0x10001U; }
+  HEADRACE_HOST_DEVICE static Word step(int value) { return static_cast<Word>(value) * 0x10001U; }
   /// The same for `add_max`.
-  __device__ static Word splat(int value) { return put(value, 0) | put(value, 1); }
+  HEADRACE_HOST_DEVICE static Word splat(int value) { return put(value, 0) | put(value, 1); }
 
   __device__ static Word max3(Word a, Word b, Word c) { return __vimax3_s16x2(a, b, c); }
   /// max(a + b, c)
@@ -54,10 +58,10 @@ struct WideLanes {
 
   __device__ static Word score_bits(int score, int /*half*/, int /*row*/) { return static_cast<Word>(score); }
   __device__ static Word add_score(Word cells, Word scores, int /*row*/) { return cells + scores; }
-  __device__ static Word put(int value, int /*half*/) { return static_cast<Word>(value); }
+  HEADRACE_HOST_DEVICE static Word put(int value, int /*half*/) { return static_cast<Word>(value); }
   __device__ static int get(Word word, int /*half*/) { return static_cast<int>(word); }
-  __device__ static Word step(int value) { return static_cast<Word>(value); }
-  __device__ static Word splat(int value) { return static_cast<Word>(value); }
+  HEADRACE_HOST_DEVICE static Word step(int value) { return static_cast<Word>(value); }
+  HEADRACE_HOST_DEVICE static Word splat(int value) { return static_cast<Word>(value); }
 
   __device__ static Word max3(Word a, Word b, Word c) {
     return static_cast<Word>(__vimax3_s32(static_cast<int>(a), static_cast<int>(b), static_cast<int>(c)));
@@ -67,17 +71,21 @@ struct WideLanes {
   }
 };
 
-/// The gap costs in the forms that `Column::advance` takes.
-template <class Lanes>
+/// The gap costs in the forms that kernels add. Made on the host, they can stay in uniform registers. The
+/// ordinary register file gives two operands a cycle, and that is what limits the loop.
 struct GapWords {
   Word open_step;
   Word open_splat;
   Word extend_step;
+  Word extend_splat;
 
-  __device__ GapWords(int gap_open, int gap_extend)
-      : open_step(Lanes::step(-gap_open)),
-        open_splat(Lanes::splat(-gap_open)),
-        extend_step(Lanes::step(gap_extend)) {}
+  template <class Lanes>
+  static GapWords of(const Rules& rules) {
+    return {.open_step = Lanes::step(-rules.gap_open),
+            .open_splat = Lanes::splat(-rules.gap_open),
+            .extend_step = Lanes::step(rules.gap_extend),
+            .extend_splat = Lanes::splat(-rules.gap_extend)};
+  }
 };
 
 /// The scores of a thread's rows against one target letter a half.
@@ -85,6 +93,14 @@ template <class Lanes, int rows>
 struct ColumnScores {
   static constexpr int words = rows / Lanes::rows_per_score_word;
   Word word[words];
+
+  /// Adds to the words [4 * quad, 4 * quad + 4).
+  __device__ __forceinline__ void add(int quad, uint4 values) {
+    word[4 * quad] += values.x;
+    word[4 * quad + 1] += values.y;
+    word[4 * quad + 2] += values.z;
+    word[4 * quad + 3] += values.w;
+  }
 };
 
 template <class Lanes, int rows>
@@ -92,10 +108,11 @@ struct Column {
   Word cell[rows];
   Word deletion[rows];
 
-  /// Moves one column to the right. `diagonal` is the old cell above the first row. `insertion` comes in at the
-  /// first row, and goes out at the last. With `floored`, row r stays above `floor` + (r + `ramp`) extensions.
+  /// Moves one column to the right. `diagonal` is the old cell above the first row. `insertion` comes in at
+  /// the first row, and goes out at the last. With `floored`, row r stays above `floor` + (r + `ramp`)
+  /// extensions.
   template <bool floored>
-  __device__ __forceinline__ void advance(const ColumnScores<Lanes, rows>& scores, const GapWords<Lanes>& gaps,
+  __device__ __forceinline__ void advance(const ColumnScores<Lanes, rows>& scores, const GapWords& gaps,
                                           Word diagonal, Word& insertion, Word floor, int ramp) {
 #pragma unroll
     for (int r = 0; r < rows; ++r) {

@@ -29,6 +29,7 @@ struct GpuSweep {
   View<const int> pair_scores;
   int target_letters;
   Rules rules;
+  GapWords gaps;
   Region region;
   StripPlan plan;
   bool find_end;
@@ -48,16 +49,16 @@ class GpuStrip {
   static constexpr int halves = Lanes::halves;
 
  public:
-  /// How far a tile's base lies below the first cell of its top row. It leaves room for the bands that lag, for
-  /// the lowest sums, and under them for a ramp that stands in for a floor that is out of range.
+  /// How far a tile's base lies below the first cell of its top row. It leaves room for the bands that lag,
+  /// for the lowest sums, and under them for a ramp that stands in for a floor that is out of range.
   HEADRACE_HOST_DEVICE static std::int64_t room_below(const Rules& rules) {
-    return std::int64_t{rules.steepest()} * (Tile::skew + step_columns) + std::int64_t{7} * rules.gap_open + 2 +
-           rules.tilt(rows, chunk_columns + step_columns);
+    return std::int64_t{rules.steepest()} * (Tile::skew + step_columns) + std::int64_t{7} * rules.gap_open +
+           2 + rules.tilt(rows, chunk_columns + step_columns);
   }
 
   static bool fits(const Rules& rules) {
-    const std::int64_t room_above =
-        std::int64_t{rules.steepest()} * (Tile::strip_rows + chunk_columns + 1) + std::int64_t{3} * rules.gap_open;
+    const std::int64_t room_above = std::int64_t{rules.steepest()} * (Tile::strip_rows + chunk_columns + 1) +
+                                    std::int64_t{3} * rules.gap_open;
     return room_below(rules) + room_above < Lanes::range;
   }
 
@@ -81,8 +82,8 @@ class GpuStrip {
     start();
 
     const int first_chunk = above_.chunk;
-    const auto last_chunk =
-        static_cast<int>((sweep_.region.last_column(top_row_ + Tile::strip_rows) - sweep_.origin) / chunk_columns);
+    const auto last_chunk = static_cast<int>(
+        (sweep_.region.last_column(top_row_ + Tile::strip_rows) - sweep_.origin) / chunk_columns);
     const std::int64_t saved_index = sweep_.plan.saved_index(index_);
     const std::uint64_t tag = TaggedCell::tag_of(index_ + 1);
     int chunks_past_end = 0;
@@ -132,7 +133,8 @@ class GpuStrip {
 
   __device__ void count_tiles(int tiles) const {
     if (threadIdx.x == 0) {
-      const unsigned long long before = atomicAdd(&sweep_.counters->tiles, static_cast<unsigned long long>(tiles));
+      const unsigned long long before =
+          atomicAdd(&sweep_.counters->tiles, static_cast<unsigned long long>(tiles));
       sweep_.monitor.publish(static_cast<std::int64_t>(before) + tiles);
     }
   }
@@ -158,7 +160,8 @@ class GpuStrip {
         words[r / Lanes::rows_per_score_word] |=
             Lanes::score_bits(score_of_row(4 * Lanes::rows_per_score_word * quad + r), half, r);
       }
-      Tile::profile(letter * Tile::letter_bytes, half, quad) = make_uint4(words[0], words[1], words[2], words[3]);
+      Tile::profile(letter * Tile::letter_bytes, half, quad) =
+          make_uint4(words[0], words[1], words[2], words[3]);
     }
   }
 
@@ -198,10 +201,9 @@ class GpuStrip {
         return false;
       }
       const std::int64_t own = column_ + step_columns * threadIdx.x;
-      live = region.starts_at_edge(top_row_) ||
-             (column_ + chunk_columns > region.first_column(top_row_) &&
-              any(is_live(top_row_, own, above_.cell[0].score()) ||
-                  is_live(top_row_, own + 1, above_.cell[1].score())));
+      live = region.starts_at_edge(top_row_) || (column_ + chunk_columns > region.first_column(top_row_) &&
+                                                 any(is_live(top_row_, own, above_.cell[0].score()) ||
+                                                     is_live(top_row_, own + 1, above_.cell[1].score())));
     }
     return true;
   }
@@ -221,7 +223,7 @@ class GpuStrip {
       }
       return word;
     };
-    const Word open = Lanes::step(-rules_.gap_open);
+    const Word open = sweep_.gaps.open_step;
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       tile_.column.cell[r] = first_cells(r);
@@ -230,8 +232,8 @@ class GpuStrip {
     tile_.corner = first_cells(-1);
 #pragma unroll
     for (int c = 0; c < step_columns; ++c) {
-      tile_.last_cell[c] = tile_.column.cell[rows - 1];
-      tile_.last_insertion[c] = tile_.last_cell[c] + open;
+      tile_.passed_cell[c] = Tile::pass_down(tile_.column.cell[rows - 1]);
+      tile_.passed_insertion[c] = tile_.passed_cell[c] + open;
     }
 #pragma unroll
     for (int half = 0; half < halves; ++half) {
@@ -282,7 +284,8 @@ class GpuStrip {
     bool live = false;
 #pragma unroll
     for (int half = 0; half < halves; ++half) {
-      live = live || is_live(row_of(half) - 1, column_of(half) + chunk_columns - step_columns, edge_bound(half));
+      live =
+          live || is_live(row_of(half) - 1, column_of(half) + chunk_columns - step_columns, edge_bound(half));
     }
     return any(live);
   }
@@ -323,16 +326,16 @@ class GpuStrip {
     stage();
     const Extras extras = extras_for_tile();
     const long long best_elsewhere = load_fresh(&sweep_.counters->best_score);
-    const GapWords<Lanes> gaps(rules_.gap_open, rules_.gap_extend);
+    const GapWords& gaps = sweep_.gaps;
     TileSearch<Lanes, rows> search;
     __syncwarp();
     if (extras == Extras::none) {
-      tile_.template compute<Extras::none>(gaps, rules_.gap_extend, 0, search);
+      tile_.template compute<Extras::none>(gaps, 0, search);
     } else if (extras == Extras::floor) {
-      tile_.template compute<Extras::floor>(gaps, rules_.gap_extend, floor_word(), search);
+      tile_.template compute<Extras::floor>(gaps, floor_word(), search);
     } else {
       begin_search(search);
-      tile_.template compute<Extras::search>(gaps, rules_.gap_extend, floor_word(), search);
+      tile_.template compute<Extras::search>(gaps, floor_word(), search);
       end_search(search);
     }
     __syncwarp();
@@ -347,19 +350,22 @@ class GpuStrip {
     for (int r = 0; r < rows; ++r) {
       search.row_offset[r] = 0;
     }
+    search.best = 0;
 #pragma unroll
     for (int half = 0; half < halves; ++half) {
       const std::int64_t goal_offset = goal_.row - row_of(half);
 #pragma unroll
       for (int r = 0; r < rows; ++r) {
         const bool may_end = rules_.local || (goal_.any_column && r == goal_offset);
-        search.row_offset[r] |= Lanes::put(may_end ? -r * rules_.gap_extend : static_cast<int>(-Lanes::range), half);
+        search.row_offset[r] |=
+            Lanes::put(may_end ? -r * rules_.gap_extend : static_cast<int>(-Lanes::range), half);
       }
       search.first_column[half] = within_tile(first_column_ - column_of(half));
       search.last_column[half] = within_tile(goal_.column - column_of(half));
       search.edge_column[half] = rules_.local ? -1 : search.last_column[half];
-      search.best[half] = static_cast<int>(std::clamp<std::int64_t>(
-          at_least_ - 1 + rules_.tilt(row_of(half), column_of(half)) - base_, -1, Lanes::range - 1));
+      const std::int64_t too_low = at_least_ - 1 + rules_.tilt(row_of(half), column_of(half)) - base_;
+      search.best |=
+          Lanes::put(static_cast<int>(std::clamp<std::int64_t>(too_low, -1, Lanes::range - 1)), half);
       search.best_column[half] = -1;
     }
   }
@@ -388,7 +394,8 @@ class GpuStrip {
     int highest_row = 0;
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      const int score = Lanes::get(Tile::snapshot(which, half, r), half) - r * rules_.gap_extend;
+      const int score =
+          Lanes::get(Tile::shared().snapshots.cell(which, half, r), half) - r * rules_.gap_extend;
       if ((r == last || (any_row && r < last)) && score > highest) {
         highest = score;
         highest_row = r;
@@ -413,8 +420,8 @@ class GpuStrip {
       store_at_once(&sweep_.row[std::int64_t{chunk} * chunk_columns + within].bits,
                     TaggedCell::of(cells[c], tag).bits);
       if (saved_index >= 0) {
-        sweep_.saved[saved_index * sweep_.plan.saved_stride + std::int64_t{chunks_before} * chunk_columns + within] =
-            cells[c];
+        sweep_.saved[saved_index * sweep_.plan.saved_stride + std::int64_t{chunks_before} * chunk_columns +
+                     within] = cells[c];
       }
     }
   }

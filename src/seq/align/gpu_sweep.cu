@@ -16,16 +16,16 @@
 namespace headrace::seq::pairwise {
 namespace {
 
-/// A block is one warp. It waits only for an earlier strip, which a running block has taken, so the sweep ends
-/// however few blocks are resident and in whatever order they start.
+/// A block is one warp. It waits only for an earlier strip, which a running block has taken, so the sweep
+/// ends however few blocks are resident and in whatever order they start.
 template <class Lanes, int rows>
 __global__ void __launch_bounds__(kernel::warp_size) sweep_kernel(const __grid_constant__ GpuSweep sweep) {
   using Shape = Tile<Lanes, rows>;
   typename Shape::Shared& shared = Shape::shared();
   shared.zeros[threadIdx.x + 1] = make_uint4(0, 0, 0, 0);
-  if (threadIdx.x == 0) {
-    // A tile's last step looks up one letter too many.
-    shared.letters[Shape::bands + Shape::steps] = make_uint2(0, 0);
+  if (threadIdx.x < 2) {
+    // A tile's last steps load ahead, past its letters.
+    shared.letters[Shape::bands + Shape::steps + threadIdx.x] = make_uint2(0, 0);
   }
 
   End best;
@@ -36,6 +36,8 @@ __global__ void __launch_bounds__(kernel::warp_size) sweep_kernel(const __grid_c
       break;
     }
     GpuStrip<Lanes, rows>(sweep, strip, best).run();
+    // Without this the compiler cannot prove that the warp stays together, and the tiles' loops suffer.
+    __syncwarp();
   }
 
   for (int distance = kernel::warp_size / 2; distance > 0; distance /= 2) {
@@ -54,13 +56,15 @@ struct Variant {
   int strip_rows;
   std::size_t shared_bytes;
   bool fits;
+  GapWords gaps;
 
   template <class Lanes, int rows>
   static Variant of(const Problem& problem) {
     return {.kernel = sweep_kernel<Lanes, rows>,
             .strip_rows = Tile<Lanes, rows>::strip_rows,
             .shared_bytes = Tile<Lanes, rows>::shared_bytes(problem.target_letters),
-            .fits = GpuStrip<Lanes, rows>::fits(problem.rules)};
+            .fits = GpuStrip<Lanes, rows>::fits(problem.rules),
+            .gaps = GapWords::of<Lanes>(problem.rules)};
   }
 };
 
@@ -111,6 +115,7 @@ class GpuSweeper final : public Sweeper {
                             .pair_scores = pair_scores_.view(),
                             .target_letters = problem_.target_letters,
                             .rules = problem_.rules,
+                            .gaps = variant.gaps,
                             .region = sweep.region,
                             .plan = plan,
                             .find_end = sweep.find_end,
@@ -122,8 +127,9 @@ class GpuSweeper final : public Sweeper {
                             .counters = counters.data(),
                             .monitor = monitor.link()});
     const double most_tiles = static_cast<double>(plan.strips) * static_cast<double>(width) / chunk_columns;
-    monitor.wait(
-        [&](std::int64_t tiles) { sweep.checkpoint(std::min(static_cast<double>(tiles) / most_tiles, 1.0)); });
+    monitor.wait([&](std::int64_t tiles) {
+      sweep.checkpoint(std::min(static_cast<double>(tiles) / most_tiles, 1.0));
+    });
 
     if (sweep.find_end) {
       for (const End& end : ends.download()) {
@@ -139,7 +145,9 @@ class GpuSweeper final : public Sweeper {
   std::int64_t cells_to_save() const override { return pairwise::cells_to_save(gpu_, problem_, 16); }
 
  private:
-  std::int64_t schedulers() const { return std::int64_t{schedulers_per_multiprocessor} * gpu_.multiprocessors(); }
+  std::int64_t schedulers() const {
+    return std::int64_t{schedulers_per_multiprocessor} * gpu_.multiprocessors();
+  }
 
   /// How many strips can be under way at once.
   static std::int64_t depth(const Variant& variant, const Sweep& sweep) {
@@ -149,7 +157,8 @@ class GpuSweeper final : public Sweeper {
 
   /// Tall strips do more work for each shuffle and look-up, if there are enough of them to fill the GPU.
   const Variant& choose_variant(const Sweep& sweep) const {
-    const bool wanted = tuning_.gpu_lane_rows == 0 ? depth(tall_, sweep) >= 2 * schedulers() : tuning_.gpu_lane_rows > 8;
+    const bool wanted =
+        tuning_.gpu_lane_rows == 0 ? depth(tall_, sweep) >= 2 * schedulers() : tuning_.gpu_lane_rows > 8;
     const bool possible = tall_.fits && sweep.region.goal.row - sweep.top.row > tall_.strip_rows &&
                           std::cmp_less_equal(tall_.shared_bytes, gpu_.max_shared_memory() / 8);
     return wanted && possible ? tall_ : short_;
@@ -191,7 +200,8 @@ class GpuSweeper final : public Sweeper {
     const Goal& goal = sweep.region.goal;
     for (std::int64_t strip = 0; strip < plan.strips && links[strip + 1].opening != Link::nothing; ++strip) {
       const Link& link = links[strip + 1];
-      const std::int64_t first = sweep.top.first + std::int64_t{Link::first_chunk(link.opening)} * chunk_columns;
+      const std::int64_t first =
+          sweep.top.first + std::int64_t{Link::first_chunk(link.opening)} * chunk_columns;
       const std::int64_t end = std::min(sweep.top.first + link.end * chunk_columns, goal.column + 1);
       result.cells += std::min(plan.strip_rows, goal.row - plan.top_of(strip)) * (end - first - 1);
       if (const std::int64_t saved = plan.saved_index(strip); saved >= 0) {

@@ -63,8 +63,9 @@ HWY_INLINE hn::Vec<Tag> max_of_lanes_before(Tag tag, hn::Vec<Tag> values) {
   values = hn::Max(values, hn::ShiftLeftBytes<4>(tag, values));
   values = hn::Max(values, hn::ShiftLeftBytes<8>(tag, values));
   const auto block_most = hn::Broadcast<16 / lane_bytes - 1>(values);
-  const auto blocks_before = hn::Max(hn::Max(shift_blocks<1>(tag, block_most), shift_blocks<2>(tag, block_most)),
-                                     shift_blocks<3>(tag, block_most));
+  const auto blocks_before =
+      hn::Max(hn::Max(shift_blocks<1>(tag, block_most), shift_blocks<2>(tag, block_most)),
+              shift_blocks<3>(tag, block_most));
   return hn::Max(hn::ShiftLeftBytes<lane_bytes>(tag, values), blocks_before);
 }
 

@@ -1,8 +1,8 @@
 // The arithmetic that the host and both devices share.
 //
 // Cell (row, column) of the matrix aligns the first `row` letters of the query with the first `column` of the
-// target. Kernels work on *tilted* scores: the score plus gap_extend * (row + column). Extending a gap is then
-// free, which leaves three maxima a cell:
+// target. Kernels work on *tilted* scores: the score plus gap_extend * (row + column). Extending a gap is
+// then free, which leaves three maxima a cell:
 //
 //     deletion  = max(deletion to the left, cell to the left - gap_open)
 //     insertion = max(insertion above, cell above - gap_open)
@@ -75,8 +75,8 @@ struct Goal {
   bool any_column = false;  ///< It may end further left in the last row.
   std::int64_t at_least = no_score;
 
-  /// The most that a path can score at the goal, given its tilted score at a cell. For a fixed tilted score it
-  /// never grows downwards or to the right.
+  /// The most that a path can score at the goal, given its tilted score at a cell. For a fixed tilted score
+  /// it never grows downwards or to the right.
   HEADRACE_HOST_DEVICE std::int64_t ceiling(const Rules& rules, std::int64_t from_row,
                                             std::int64_t from_column, std::int64_t tilted) const {
     const std::int64_t rows_left = std::max<std::int64_t>(row - from_row, 0);

@@ -61,7 +61,8 @@ struct Sweep {
 };
 
 struct SweepResult {
-  /// The best end below the top row, if one scores at least what the goal asks for. Else any lower one, or none.
+  /// The best end below the top row, if one scores at least what the goal asks for. Else any lower one, or
+  /// none.
   End end;
   SavedRows saved;
   std::int64_t cells = 0;

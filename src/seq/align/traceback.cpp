@@ -20,8 +20,8 @@ std::int64_t leftmost_start(const Rules& rules, std::int64_t top_row, const Goal
   return last_start_row(rules, top_row, goal) > top_row ? 0 : goal.column;
 }
 
-/// The part of a row that paths to the goal can use. `part(from, to)` reads the row, which is searched from the
-/// right in growing windows, because the part is mostly a tiny fraction of it.
+/// The part of a row that paths to the goal can use. `part(from, to)` reads the row, which is searched from
+/// the right in growing windows, because the part is mostly a tiny fraction of it.
 template <class Part>
 Border useful_part(const Rules& rules, const SavedRows::Extent& extent, const Goal& goal, const Part& part) {
   const std::int64_t rows = goal.row - extent.row;
@@ -59,12 +59,14 @@ class Traceback {
     for (std::size_t index = saved.extents.size(); index-- > 0 && !walk_.finished();) {
       const SavedRows::Extent& extent = saved.extents[index];
       if (extent.row < walk_.row()) {
-        climb_to(useful_part(problem_.rules, extent, walk_.goal(),
-                             [&](std::int64_t from, std::int64_t to) { return saved.part(index, from, to); }));
+        climb_to(useful_part(problem_.rules, extent, walk_.goal(), [&](std::int64_t from, std::int64_t to) {
+          return saved.part(index, from, to);
+        }));
       }
     }
     if (!walk_.finished()) {
-      climb_to(useful_part(problem_.rules, {.row = top.row, .first = top.first, .end = top.end()}, walk_.goal(),
+      climb_to(useful_part(problem_.rules, {.row = top.row, .first = top.first, .end = top.end()},
+                           walk_.goal(),
                            [&](std::int64_t from, std::int64_t to) { return top.part(from, to); }));
     }
   }

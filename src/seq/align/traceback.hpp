@@ -1,7 +1,7 @@
 // The path in linear memory. A sweep has saved some rows. From the end upwards, the slab between the path's
 // known point and the saved row above it is swept again, which saves rows closer together, and so on down to
-// leaves. The known point and its score prune these sweeps hard, so that all levels together usually cost a few
-// percent of the first.
+// leaves. The known point and its score prune these sweeps hard, so that all levels together usually cost a
+// few percent of the first.
 #pragma once
 
 #include <cstdint>

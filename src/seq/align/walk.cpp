@@ -33,9 +33,10 @@ bool Walk::try_diagonal(const Border& top) {
   }
   const std::int64_t row = row_ - steps;
   const std::int64_t column = column_ - steps;
-  const bool optimal =
-      (rules_.local && score == 0) || (column == 0 && score == problem_.edge_score(row, 0)) ||
-      (row == top.row && column >= top.first && score + rules_.tilt(row, column) == top.at(rules_, column).score());
+  const bool optimal = (rules_.local && score == 0) ||
+                       (column == 0 && score == problem_.edge_score(row, 0)) ||
+                       (row == top.row && column >= top.first &&
+                        score + rules_.tilt(row, column) == top.at(rules_, column).score());
   if (optimal) {
     while (row_ > row) {
       step_diagonally();
@@ -47,10 +48,9 @@ bool Walk::try_diagonal(const Border& top) {
 
 void Walk::cross(Leaf& leaf, const Border& top) {
   while (!finished_ && row_ > top.row) {
-    const bool diagonal = !within_insertion_ && column_ > top.first &&
-                          leaf.score(row_ - 1, column_ - 1) + problem_.pair_score(row_, column_) +
-                                  rules_.tilt(1, 1) ==
-                              tilted_;
+    const bool diagonal =
+        !within_insertion_ && column_ > top.first &&
+        leaf.score(row_ - 1, column_ - 1) + problem_.pair_score(row_, column_) + rules_.tilt(1, 1) == tilted_;
     if (diagonal) {
       step_diagonally();
     } else if (!try_insertion(leaf, top)) {

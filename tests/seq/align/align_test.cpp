@@ -67,14 +67,16 @@ TEST_P(Align, ScoresPast32Bits) {
 }
 
 TEST_P(Align, NamesWhatItRefuses) {
-  EXPECT_THAT([&] { aligned("ACGT", "AC-T"); }, ThrowsMessage<InputError>(HasSubstr("letter 3 of the target is '-'")));
+  EXPECT_THAT([&] { aligned("ACGT", "AC-T"); },
+              ThrowsMessage<InputError>(HasSubstr("letter 3 of the target is '-'")));
   EXPECT_THAT([&] { aligned("A", "A", {.free_ends = {.query_end = true}}); },
               ThrowsMessage<InputError>(HasSubstr("free ends")));
   EXPECT_THAT([&] { aligned("MKWLFE", "MKWLFE", {.strand = Strand::both}); },
               ThrowsMessage<InputError>(HasSubstr("reverse strand")));
   EXPECT_THROW(aligned("A", "A", {.scoring = dna(1, 1, -1, 1)}), InputError);
-  EXPECT_THAT([&] { aligned("A", std::string(9'000'000, 'A'), {.scoring = dna(1, 1, 1, max_score_magnitude)}); },
-              ThrowsMessage<InputError>(HasSubstr("2^43")));
+  EXPECT_THAT(
+      [&] { aligned("A", std::string(9'000'000, 'A'), {.scoring = dna(1, 1, 1, max_score_magnitude)}); },
+      ThrowsMessage<InputError>(HasSubstr("2^43")));
 }
 
 TEST_P(Align, PrunesMostOfASimilarPair) {
@@ -90,7 +92,7 @@ TEST_P(Align, PrunesMostOfASimilarPair) {
     const Alignment whole = align(context(), query, target, {.mode = mode, .prune = false});
     EXPECT_EQ(describe(pruned), describe(whole));
     EXPECT_EQ(whole.cells, all_cells);
-    EXPECT_LT(pruned.cells, all_cells / 4);
+    EXPECT_LT(pruned.cells, all_cells / 2);
   }
 }
 

@@ -33,8 +33,8 @@ class AlignProperty : public headrace::test::BackendTest {
     const std::string expected = describe(reference_align(pair.query, pair.target, pair.options));
     for (int tiling = 0; tiling < tilings; ++tiling) {
       Alignment alignment;
-      ASSERT_NO_THROW(alignment =
-                          pairwise::align(context(), pair.query, pair.target, pair.options, random.any_tuning()));
+      ASSERT_NO_THROW(
+          alignment = pairwise::align(context(), pair.query, pair.target, pair.options, random.any_tuning()));
       EXPECT_EQ(describe(alignment), expected);
       EXPECT_EQ(alignment.device, executor().device());
     }
@@ -43,12 +43,14 @@ class AlignProperty : public headrace::test::BackendTest {
 HEADRACE_TEST_ON_ALL_BACKENDS(AlignProperty);
 
 TEST_P(AlignProperty, TinyPairs) {
-  for_seeds(emulated() ? 300 : 3000,
-            [&](RandomCases& random) { expect_as_reference(random.any_case(random.between(1, 40)), random); });
+  for_seeds(emulated() ? 300 : 3000, [&](RandomCases& random) {
+    expect_as_reference(random.any_case(random.between(1, 40)), random);
+  });
 }
 
 TEST_P(AlignProperty, PairsAroundATile) {
-  for_seeds(emulated() ? 100 : 400, [&](RandomCases& random) { expect_as_reference(random.any_case(600), random); });
+  for_seeds(emulated() ? 100 : 400,
+            [&](RandomCases& random) { expect_as_reference(random.any_case(600), random); });
 }
 
 TEST_P(AlignProperty, PairsOfManyStrips) {
@@ -99,11 +101,12 @@ TEST_P(AlignProperty, SteepScoringsKeepTheirRange) {
 
 TEST(AlignLowerBound, IsTheScoreOfAnAlignment) {
   for (int seed = 0; seed < 500; ++seed) {
-    RandomCases::Case pair = RandomCases(seed).any_case(400);
+    RandomCases::Case pair = RandomCases(seed).any_case(800);
     pair.options.strand = Strand::forward;
     if (!pair.query.empty() && !pair.target.empty() && pair.options.scoring) {
       const Scoring& scoring = *pair.options.scoring;
-      const pairwise::Problem problem = pairwise::make_problem(pair.query, pair.target, scoring, pair.options);
+      const pairwise::Problem problem =
+          pairwise::make_problem(pair.query, pair.target, scoring, pair.options);
       ASSERT_LE(static_cast<double>(pairwise::score_lower_bound(problem, {})) / scoring.scale,
                 reference_align(pair.query, pair.target, pair.options).score)
           << "seed " << seed;

@@ -21,7 +21,9 @@ using headrace::test::data_path;
 using headrace::test::genome_path;
 using headrace::test::source_path;
 
-std::string letters_in(const std::filesystem::path& path) { return read_sequences(path).records.front().letters; }
+std::string letters_in(const std::filesystem::path& path) {
+  return read_sequences(path).records.front().letters;
+}
 
 /// 1-based and inclusive, as published.
 std::vector<std::int64_t> ranges(const Alignment& alignment) {

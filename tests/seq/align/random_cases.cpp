@@ -73,9 +73,12 @@ AlignOptions RandomCases::any_mode() {
 
 RandomCases::Case RandomCases::any_case(int longest) {
   const bool protein = one_in(6);
-  const std::string_view dna = one_in(4) ? "ACGTacguNR" : std::string_view("ACGT").substr(one_of({0, 0, 0, 2, 3}));
+  const std::string_view dna =
+      one_in(4) ? "ACGTacguNR" : std::string_view("ACGT").substr(one_of({0, 0, 0, 2, 3}));
   const std::string_view alphabet = protein ? "ARNDCQEGHILKMFPSTWYVBZX*" : dna;
-  const auto fresh = [&](int length) { return one_in(3) ? repeats(length, alphabet) : letters(length, alphabet); };
+  const auto fresh = [&](int length) {
+    return one_in(3) ? repeats(length, alphabet) : letters(length, alphabet);
+  };
   const auto flank = [&] { return one_in(3) ? fresh(between(0, longest / 2)) : std::string(); };
 
   Case made{.query = fresh(any_length(longest)), .target = {}, .options = any_mode()};
@@ -119,8 +122,8 @@ pairwise::Tuning RandomCases::any_tuning() {
 
 std::string describe(const AlignOptions& options) {
   const FreeEnds& free = options.free_ends;
-  return fmt::format("mode {}, free ends {:d}{:d}{:d}{:d}, {}{}", static_cast<int>(options.mode), free.query_start,
-                     free.query_end, free.target_start, free.target_end,
+  return fmt::format("mode {}, free ends {:d}{:d}{:d}{:d}, {}{}", static_cast<int>(options.mode),
+                     free.query_start, free.query_end, free.target_start, free.target_end,
                      options.scoring ? to_string(*options.scoring) : "default scoring",
                      options.prune ? "" : ", no pruning");
 }

@@ -20,7 +20,8 @@ struct Cell {
 
 class FullMatrix {
  public:
-  FullMatrix(std::string_view query, std::string_view target, const Scoring& scoring, const AlignOptions& options)
+  FullMatrix(std::string_view query, std::string_view target, const Scoring& scoring,
+             const AlignOptions& options)
       : query_(query),
         target_(target),
         scoring_(scoring),
