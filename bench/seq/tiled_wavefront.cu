@@ -14,6 +14,7 @@
 #include "headrace/kernel/cuda.cuh"
 #include "headrace/kernel/portable.hpp"
 #include "seq/align/gpu_tile.cuh"
+#include "seq/align/lower_bound.hpp"
 
 namespace headrace::bench {
 namespace {
@@ -208,8 +209,8 @@ std::int64_t tiled_wavefront_score(GpuExecutor& gpu, const seq::pairwise::Proble
   Buffer<uint2> left(gpu, std::int64_t{down} * tile_rows);
   Buffer<Word> corners(gpu, down);
   Buffer<uint4> profiles(gpu, down * profile_quads);
-  Buffer<int> best(gpu, 1);
-  best.fill_bytes(0);
+  const int sure_score = narrow<int>(seq::pairwise::score_lower_bound(problem, {}));
+  Buffer<int> best(gpu, {&sure_score, 1});
   const Wavefront wave{.query = query.view(),
                        .target = target.view(),
                        .pair_scores = pair_scores.view(),

@@ -273,23 +273,29 @@ class GpuStrip {
     fetch_letters(column_ + chunk_columns);
   }
 
-  /// No cell on the edge between two tiles is higher than this, if taken for the cell above and left of the
-  /// band's latest step.
-  __device__ std::int64_t edge_bound(int half) const {
-    return score_in(tile_.column.cell[rows - 1], half) + 2 * rules_.gap_open;
-  }
-
-  /// Whether the right edge of the tile just computed has a live cell.
+  /// Whether the right edge of the tile just computed has a live cell. None of a band's cells on an edge is
+  /// more than two gap openings above its last, or lies above or left of the corner before its latest step.
   __device__ bool has_live_cell() const {
     bool live = false;
 #pragma unroll
     for (int half = 0; half < halves; ++half) {
-      live =
-          live || is_live(row_of(half) - 1, column_of(half) + chunk_columns - step_columns, edge_bound(half));
+      live = live || is_live(row_of(half) - 1, column_of(half) + chunk_columns - step_columns,
+                             score_in(tile_.column.cell[rows - 1], half) + 2 * rules_.gap_open);
     }
     return any(live);
   }
 
+  /// The word for a score in the tile's first cell, or the nearest int. What follows runs for every tile, and
+  /// needs no more than 32 bits from here on.
+  __device__ int level_of(std::int64_t score) const {
+    return static_cast<int>(
+        std::clamp<std::int64_t>(score + rules_.tilt(top_row_ + 1, column_) - base_, INT32_MIN, INT32_MAX));
+  }
+
+  /// How much more a band's first cell is tilted than the tile's.
+  __device__ int tilt_of(int half) const { return rules_.gap_extend * (rows - step_columns) * band(half); }
+
+  /// Bounds the tile's scores by its top and left edges.
   __device__ __forceinline__ Extras extras_for_tile() const {
     if (!rules_.local) {
       const bool last_strip = index_ + 1 == sweep_.plan.strips;
@@ -297,27 +303,30 @@ class GpuStrip {
       const bool may_end = (last_strip && (goal_.any_column || at_edge)) || (at_edge && goal_.any_row);
       return sweep_.find_end && may_end ? Extras::search : Extras::none;
     }
-    std::int64_t highest = above_.cell[step_columns - 1].score() + rules_.gap_open -
-                           rules_.tilt(top_row_, column_ + step_columns * threadIdx.x);
-    bool near_floor = false;
+    int highest = static_cast<int>(above_.cell[step_columns - 1].score() - base_) -
+                  rules_.gap_extend * step_columns * static_cast<int>(threadIdx.x);
+    int lowest = INT32_MAX;
 #pragma unroll
     for (int half = 0; half < halves; ++half) {
-      const std::int64_t tilt = rules_.tilt(row_of(half), column_of(half));
-      highest = std::max(highest, edge_bound(half) - tilt + rules_.tilt(1, step_columns));
-      near_floor = near_floor || score_in(tile_.column.cell[0], half) - 2 * rules_.gap_open <
-                                     tilt + rules_.tilt(rows, chunk_columns);
+      highest = std::max(highest, Lanes::get(tile_.column.cell[rows - 1], half) - tilt_of(half));
+      lowest = std::min(lowest, Lanes::get(tile_.column.cell[0], half) - tilt_of(half));
     }
-    if (sweep_.find_end && any(highest + rules_.best_pair * (chunk_columns + step_columns) >= at_least_)) {
+    const int two_gaps = 2 * rules_.gap_open;
+    const int most_gain =
+        two_gaps + rules_.gap_extend * (step_columns + 1) + rules_.best_pair * (chunk_columns + step_columns);
+    if (sweep_.find_end && any(highest >= level_of(at_least_ - most_gain))) {
       return Extras::search;
     }
-    return any(near_floor) ? Extras::floor : Extras::none;
+    const int most_loss = two_gaps + rules_.gap_extend * (rows + chunk_columns);
+    return any(lowest < level_of(most_loss)) ? Extras::floor : Extras::none;
   }
 
   __device__ __forceinline__ Word floor_word() const {
+    const int level = rules_.local ? level_of(0) : INT32_MIN;
     Word floor = 0;
 #pragma unroll
     for (int half = 0; half < halves; ++half) {
-      floor |= word_of(std::max(rules_.floored(base_, row_of(half), column_of(half)), base_), half);
+      floor |= Lanes::put(std::max(level + tilt_of(half), 0), half);
     }
     return floor;
   }

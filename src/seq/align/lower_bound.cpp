@@ -29,7 +29,8 @@ class Bridge {
   std::int64_t score(std::int64_t row, std::int64_t column, std::int64_t to_row, std::int64_t to_column) {
     const Rules& rules = problem_.rules;
     // From this high up no floor is in reach, and the matrix's free edges are lower.
-    const std::int64_t start = rules.tilt(to_row, to_column) + std::int64_t{2} * rules.gap_open;
+    const std::int64_t start =
+        rules.tilt(to_row, to_column) + 2 * rules.gap_cost(shape_.columns + shape_.rows);
     strip_->start(row, static_cast<int>(to_row - row), column, BorderCell::of(start, start - rules.gap_open));
     for (std::int64_t done = column; done < to_column; done += shape_.columns) {
       const View<BorderCell> edge(edge_.data(), std::min<std::int64_t>(shape_.columns, to_column - done));
@@ -46,29 +47,42 @@ class Bridge {
   std::vector<BorderCell> edge_;
 };
 
+struct Tally {
+  std::int64_t floor = 0;
+  std::int64_t total = 0;
+  std::int64_t best = 0;
+
+  void add(std::int64_t score) {
+    total = std::max(total + score, floor);
+    best = std::max(best, total);
+  }
+};
+
 /// Scores a path from the matrix's first corner to its last. In local mode it keeps the path's best stretch.
 class PathScorer {
  public:
-  explicit PathScorer(const Problem& problem) : problem_(problem), bridge_(problem) {}
+  explicit PathScorer(const Problem& problem)
+      : problem_(problem), bridge_(problem), tally_{.floor = problem.rules.local ? 0 : no_score} {}
 
   /// Goes to a cell by pairs and at most one gap. Where that loses much, it finds the best way.
   void go_to(std::int64_t row, std::int64_t column) {
     const Rules& rules = problem_.rules;
     const std::int64_t from_row = row_;
     const std::int64_t from_column = column_;
-    const std::int64_t before = total_;
+    const std::int64_t before = tally_.total;
     go_simply_to(row, column);
     const Goal goal{.row = row, .column = column};
-    const std::int64_t loss =
-        goal.ceiling(rules, from_row, from_column, rules.tilt(from_row, from_column)) - (total_ - before);
+    const std::int64_t loss = goal.ceiling(rules, from_row, from_column, rules.tilt(from_row, from_column)) -
+                              (tally_.total - before);
     constexpr std::int64_t tolerated_edits = 8;
     if (loss > tolerated_edits * (rules.steepest() + rules.gap_open) &&
         bridge_.is_cheap(row - from_row, column - from_column)) {
-      add(std::max<std::int64_t>(before + bridge_.score(from_row, from_column, row, column) - total_, 0));
+      tally_.add(std::max<std::int64_t>(
+          before + bridge_.score(from_row, from_column, row, column) - tally_.total, 0));
     }
   }
 
-  std::int64_t score() const { return problem_.rules.local ? best_ : total_; }
+  std::int64_t score() const { return problem_.rules.local ? tally_.best : tally_.total; }
 
  private:
   void go_simply_to(std::int64_t row, std::int64_t column) {
@@ -85,7 +99,7 @@ class PathScorer {
       before_gap = rows == columns ? pairs : best_split(row - pairs, column - pairs, pairs);
     }
     take_pairs(before_gap);
-    add(free_first || free_last ? 0 : -problem_.rules.gap_cost(std::abs(rows - columns)));
+    tally_.add(free_first || free_last ? 0 : -problem_.rules.gap_cost(std::abs(rows - columns)));
     row_ += rows - pairs;
     column_ += columns - pairs;
     take_pairs(pairs - before_gap);
@@ -108,24 +122,20 @@ class PathScorer {
   }
 
   void take_pairs(std::int64_t count) {
+    Tally tally = tally_;
     for (std::int64_t step = 1; step <= count; ++step) {
-      add(problem_.pair_score(row_ + step, column_ + step));
+      tally.add(problem_.pair_score(row_ + step, column_ + step));
     }
+    tally_ = tally;
     row_ += count;
     column_ += count;
-  }
-
-  void add(std::int64_t score) {
-    total_ = std::max(total_ + score, problem_.rules.local ? 0 : no_score);
-    best_ = std::max(best_, total_);
   }
 
   const Problem& problem_;
   Bridge bridge_;
   std::int64_t row_ = 0;
   std::int64_t column_ = 0;
-  std::int64_t total_ = 0;
-  std::int64_t best_ = 0;
+  Tally tally_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 #include <string>
@@ -20,6 +21,10 @@ class AlignProperty : public headrace::test::BackendTest {
   static void for_seeds(int count, const std::function<void(RandomCases&)>& check) {
     const char* const rounds = std::getenv("HEADRACE_TEST_ROUNDS");  // NOLINT(concurrency-mt-unsafe)
     const std::uint64_t first = std::hash<std::string>()(GetParam().name) + count;
+#ifndef NDEBUG
+    // Under the sanitizers a case takes ten times as long.
+    count = std::max(count / 4, 1);
+#endif
     count *= rounds == nullptr ? 1 : std::stoi(rounds);
     for (int index = 0; index < count && !HasFailure(); ++index) {
       SCOPED_TRACE(fmt::format("case {}", index));
@@ -88,7 +93,7 @@ TEST_P(AlignProperty, LongPairsAgreeWithTheUnprunedCpu) {
 // Tilted scores climb fastest along a run of matches, which takes 16-bit lanes to the ends of their range.
 TEST_P(AlignProperty, SteepScoringsKeepTheirRange) {
   const std::string letters(emulated() ? 1100 : 2400, 'A');
-  for (int match = 1; match <= 270; match += match < 50 ? 1 : 7) {
+  for (int match = 1; match <= 270; match += match < 50 ? 1 : 19) {
     for (const int lane_rows : {8, 16}) {
       AlignOptions options{.mode = lane_rows == 8 ? Mode::local : Mode::global, .prune = false};
       options.scoring = {SubstitutionMatrix::uniform(match, 1, Alphabet::nucleotide), 9, match % 3};

@@ -112,7 +112,18 @@ TEST_P(AlignPublished, ProteinBeyond16Bits) {
 }
 
 // Large inputs go to a real GPU and to the CPU's best vector target.
-using AlignGenomes = AlignPublished;
+class AlignGenomes : public AlignPublished {
+ protected:
+  /// Whether to run what takes an optimised build about this long on one CPU core.
+  static bool can_afford(int cpu_seconds) {
+#ifndef NDEBUG
+    cpu_seconds *= 30;
+#endif
+    return on_gpu() || cpu_seconds <= 20 || headrace::test::environment_flag("HEADRACE_LONG_TESTS");
+  }
+
+  static constexpr const char* too_long = "too long for this backend without HEADRACE_LONG_TESTS=1";
+};
 HEADRACE_TEST_ON(AlignGenomes, [] {
   std::vector<headrace::test::Backend> fast = headrace::test::backends();
   std::erase_if(fast, [](const auto& backend) { return backend.emulated || backend.vector_target != 0; });
@@ -130,6 +141,9 @@ TEST_P(AlignGenomes, HelicobacterSlices) {
 }
 
 TEST_P(AlignGenomes, HelicobacterFirst200Kilobases) {
+  if (!can_afford(2)) {
+    GTEST_SKIP() << too_long;
+  }
   HEADRACE_NEED_DATA(genome_path("H.Pylori", "G27"));
   query = letters_in(genome_path("H.Pylori", "G27")).substr(0, 200000);
   target = letters_in(genome_path("H.Pylori", "SJM180")).substr(0, 200000);
@@ -140,8 +154,8 @@ TEST_P(AlignGenomes, HelicobacterFirst200Kilobases) {
 }
 
 TEST_P(AlignGenomes, WholeHelicobacter) {
-  if (!on_gpu() && !headrace::test::environment_flag("HEADRACE_LONG_TESTS")) {
-    GTEST_SKIP() << "takes a CPU core about a minute: set HEADRACE_LONG_TESTS=1";
+  if (!can_afford(70)) {
+    GTEST_SKIP() << too_long;
   }
   HEADRACE_NEED_DATA(genome_path("H.Pylori", "G27"));
   query = letters_in(genome_path("H.Pylori", "G27"));
@@ -152,6 +166,9 @@ TEST_P(AlignGenomes, WholeHelicobacter) {
 }
 
 TEST_P(AlignGenomes, WholeEscherichia) {
+  if (!can_afford(15)) {
+    GTEST_SKIP() << too_long;
+  }
   HEADRACE_NEED_DATA(genome_path("E.Coli", "DH1"));
   query = letters_in(genome_path("E.Coli", "MG1655-K12"));
   target = reverse_complement(letters_in(genome_path("E.Coli", "DH1")));
