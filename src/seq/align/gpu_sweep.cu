@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "headrace/core/buffer.hpp"
@@ -53,24 +55,43 @@ __global__ void __launch_bounds__(kernel::warp_size) sweep_kernel(const __grid_c
 /// One compiled kernel, and what the host must know of it.
 struct Variant {
   void (*kernel)(GpuSweep);
+  int lane_rows;
   int strip_rows;
   std::size_t shared_bytes;
-  bool fits;
+  int resident_warps;  ///< 0 if the scoring or the profile is too large for it.
   GapWords gaps;
 
   template <class Lanes, int rows>
-  static Variant of(const Problem& problem) {
+  static Variant of(GpuExecutor& gpu, const Problem& problem) {
+    const std::size_t shared_bytes = Tile<Lanes, rows>::shared_bytes(problem.target_letters);
+    const bool fits = GpuStrip<Lanes, rows>::fits(problem.rules) &&
+                      std::cmp_less_equal(shared_bytes, gpu.max_shared_memory());
     return {.kernel = sweep_kernel<Lanes, rows>,
+            .lane_rows = rows,
             .strip_rows = Tile<Lanes, rows>::strip_rows,
-            .shared_bytes = Tile<Lanes, rows>::shared_bytes(problem.target_letters),
-            .fits = GpuStrip<Lanes, rows>::fits(problem.rules),
+            .shared_bytes = shared_bytes,
+            .resident_warps = fits ? kernel::resident_blocks(gpu, sweep_kernel<Lanes, rows>,
+                                                             kernel::warp_size, shared_bytes)
+                                   : 0,
             .gaps = GapWords::of<Lanes>(problem.rules)};
   }
 };
 
-constexpr int schedulers_per_multiprocessor = 4;
-/// About how many columns a strip runs behind the one above.
-constexpr int lag_columns = 4 * chunk_columns;
+bool suits_narrow_lanes(const GpuExecutor& gpu, const Problem& problem) {
+  constexpr int first_with_dpx = 90;
+  const Rules& rules = problem.rules;
+  const auto fits_a_byte = [](int tilted) { return std::abs(tilted) <= NarrowLanes::largest_pair; };
+  return gpu.compute_capability() >= first_with_dpx && GpuStrip<NarrowLanes, 8>::fits(rules) &&
+         fits_a_byte(rules.gap_extend) && std::ranges::all_of(problem.pair_scores, [&](int score) {
+           return fits_a_byte(rules.tilted_pair(score));
+         });
+}
+
+struct Launch {
+  const Variant* variant;
+  std::int64_t warps;
+  std::int64_t cycles;
+};
 
 class GpuSweeper final : public Sweeper {
  public:
@@ -81,35 +102,30 @@ class GpuSweeper final : public Sweeper {
         query_(gpu, view_of(problem.query)),
         target_(gpu, view_of(problem.target)),
         pair_scores_(gpu, view_of(problem.pair_scores)),
-        short_(Variant::of<NarrowLanes, 8>(problem)),
-        tall_(Variant::of<NarrowLanes, 16>(problem)) {
-    constexpr int first_with_dpx = 90;
-    const Rules& rules = problem.rules;
-    const bool pairs_fit = std::ranges::all_of(problem.pair_scores, [&](int score) {
-      return std::abs(rules.tilted_pair(score)) <= NarrowLanes::largest_pair;
-    });
-    if (tuning.wide_lanes || gpu.compute_capability() < first_with_dpx || !short_.fits || !pairs_fit ||
-        rules.gap_extend > NarrowLanes::largest_pair) {
-      short_ = Variant::of<WideLanes, 8>(problem);
-      tall_ = Variant::of<WideLanes, 16>(problem);
+        narrow_(!tuning.wide_lanes && suits_narrow_lanes(gpu, problem)),
+        short_(narrow_ ? Variant::of<NarrowLanes, 8>(gpu, problem) : Variant::of<WideLanes, 8>(gpu, problem)),
+        tall_(narrow_ ? Variant::of<NarrowLanes, 16>(gpu, problem)
+                      : Variant::of<WideLanes, 16>(gpu, problem)) {
+    if (short_.resident_warps == 0) {
+      throw ResourceError("this GPU has too little shared memory for the target's alphabet");
     }
   }
 
   SweepResult run(const Sweep& sweep) override {
-    const Variant& variant = choose_variant(sweep);
+    const Launch launch = choose_launch(sweep);
+    const Variant& variant = *launch.variant;
     const StripPlan plan = plan_strips(sweep, variant.strip_rows, std::int64_t{2} * chunk_columns, tuning_);
     const std::int64_t width = sweep.region.width(sweep.top.first, variant.strip_rows);
-    const std::int64_t warps = choose_warps(variant, sweep, plan.strips);
 
     SweepResult result{.end = {}, .saved = plan.allocate(gpu_)};
     Buffer<Link> links(gpu_, plan.strips + 1);
     Buffer<TaggedCell> row = first_link(sweep, links);
-    Buffer<End> ends(gpu_, warps);
+    Buffer<End> ends(gpu_, launch.warps);
     const SweepCounters start{.next_strip = 0, .tiles = 0, .best_score = sweep.region.goal.at_least};
     Buffer<SweepCounters> counters(gpu_, View<const SweepCounters>(&start, 1));
 
     kernel::Monitor monitor(gpu_);
-    kernel::launch(gpu_, variant.kernel, {.blocks = warps, .shared_bytes = variant.shared_bytes},
+    kernel::launch(gpu_, variant.kernel, {.blocks = launch.warps, .shared_bytes = variant.shared_bytes},
                    GpuSweep{.query = query_.view(),
                             .target = target_.view(),
                             .pair_scores = pair_scores_.view(),
@@ -145,33 +161,44 @@ class GpuSweeper final : public Sweeper {
   std::int64_t cells_to_save() const override { return pairwise::cells_to_save(gpu_, problem_, 16); }
 
  private:
-  std::int64_t schedulers() const {
-    return std::int64_t{schedulers_per_multiprocessor} * gpu_.multiprocessors();
-  }
-
-  /// How many strips can be under way at once.
-  static std::int64_t depth(const Variant& variant, const Sweep& sweep) {
-    const std::int64_t strips = ceil_div(sweep.region.goal.row - sweep.top.row, variant.strip_rows);
-    return std::min(strips, sweep.region.width(sweep.top.first, variant.strip_rows) / lag_columns + 2);
-  }
-
-  /// Tall strips do more work for each shuffle and look-up, if there are enough of them to fill the GPU.
-  const Variant& choose_variant(const Sweep& sweep) const {
-    const bool wanted =
-        tuning_.gpu_lane_rows == 0 ? depth(tall_, sweep) >= 2 * schedulers() : tuning_.gpu_lane_rows > 8;
-    const bool possible = tall_.fits && sweep.region.goal.row - sweep.top.row > tall_.strip_rows &&
-                          std::cmp_less_equal(tall_.shared_bytes, gpu_.max_shared_memory() / 8);
-    return wanted && possible ? tall_ : short_;
-  }
-
-  /// A pipeline moves at the pace of its busiest scheduler, so all get the same number of warps.
-  std::int64_t choose_warps(const Variant& variant, const Sweep& sweep, std::int64_t strips) const {
-    if (tuning_.gpu_warps > 0) {
-      return tuning_.gpu_warps;
+  /// The quickest of short and tall strips, with one or two warps to a scheduler.
+  Launch choose_launch(const Sweep& sweep) const {
+    const bool tall_possible =
+        tall_.resident_warps > 0 && sweep.region.goal.row - sweep.top.row > tall_.strip_rows;
+    std::vector<Launch> launches;
+    for (const int sharing : {1, 2}) {
+      if (tuning_.gpu_lane_rows != tall_.lane_rows || !tall_possible) {
+        launches.push_back(estimate(short_, sharing, sweep));
+      }
+      if (tuning_.gpu_lane_rows != short_.lane_rows && tall_possible) {
+        launches.push_back(estimate(tall_, sharing, sweep));
+      }
     }
-    const std::int64_t resident =
-        kernel::resident_blocks(gpu_, variant.kernel, kernel::warp_size, variant.shared_bytes);
-    return std::min({strips, depth(variant, sweep), resident, 2 * schedulers()});
+    Launch launch = std::ranges::min(launches, {}, &Launch::cycles);
+    launch.warps = tuning_.gpu_warps > 0 ? tuning_.gpu_warps : launch.warps;
+    return launch;
+  }
+
+  /// A pipeline moves at the pace of its busiest scheduler. The figures are an H100's.
+  Launch estimate(const Variant& variant, int sharing, const Sweep& sweep) const {
+    constexpr int schedulers_per_multiprocessor = 4;
+    constexpr std::int64_t lag_columns = 270;  // Of a strip behind the one above.
+    const std::int64_t schedulers = std::int64_t{schedulers_per_multiprocessor} * gpu_.multiprocessors();
+    const Region& region = sweep.region;
+    const std::int64_t strips = ceil_div(region.goal.row - sweep.top.row, variant.strip_rows);
+    const std::int64_t width = region.width(sweep.top.first, variant.strip_rows);
+    const std::int64_t warps = std::min(
+        {strips, width / lag_columns + 2, sharing * schedulers, std::int64_t{variant.resident_warps}});
+
+    const std::int64_t full_rounds = (strips - 1) / warps;
+    // Pruned strips are of all lengths, about half the bound's on average, and do not go in rounds.
+    const std::int64_t if_busy =
+        region.prune ? strips * width / 2 / warps
+                     : (full_rounds + 1) * width + (strips - full_rounds * warps) * lag_columns;
+    const std::int64_t if_waiting = region.goal.column - sweep.top.first + strips * lag_columns;
+    const std::int64_t cycles_per_column =
+        warps > schedulers ? 20 * variant.lane_rows + 24 : 11 * variant.lane_rows + 18;
+    return {.variant = &variant, .warps = warps, .cycles = std::max(if_busy, if_waiting) * cycles_per_column};
   }
 
   /// The shared row, holding the sweep's top row as if a strip had written it.
@@ -217,8 +244,9 @@ class GpuSweeper final : public Sweeper {
   Buffer<std::uint8_t> query_;
   Buffer<std::uint8_t> target_;
   Buffer<int> pair_scores_;
-  Variant short_;
-  Variant tall_;
+  const bool narrow_;
+  const Variant short_;
+  const Variant tall_;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ struct Tuning {
   /// How many columns a CPU strip advances between looks at its neighbours and its bounds.
   int cpu_tile_columns = 256;
 
-  /// 8 or 16, or 0 to choose by the size of the sweep.
+  /// 8 or 16 rows for each band of a GPU strip, or 0 to choose.
   int gpu_lane_rows = 0;
   /// How many warps share a sweep, or 0 to choose.
   int gpu_warps = 0;
