@@ -165,7 +165,9 @@ class Pipeline {
       }
       strip.advance(shared_cells(next, to), search ? &best : nullptr, at_least_);
       hand_down(index, next, to, best);
-      report(index, rows * (to - next), best);
+      report(
+          static_cast<double>(index) + static_cast<double>(to - *first) / static_cast<double>(limit - *first),
+          rows * (to - next), best);
       next = to;
     }
     if (sweep_.find_end && !rules_.local && region_.goal.any_row && next > region_.goal.column) {
@@ -202,14 +204,14 @@ class Pipeline {
   }
 
   /// Shares a thread's best score, which raises the bar for all, and its progress.
-  void report(std::int64_t index, std::int64_t cells, const End& best) {
+  void report(double strips_done, std::int64_t cells, const End& best) {
     std::int64_t known = at_least_.load(std::memory_order_relaxed);
     while (best.score > known && !at_least_.compare_exchange_weak(known, best.score)) {
     }
     constexpr std::int64_t cells_between_checkpoints = std::int64_t{1} << 22;
     const std::int64_t before = cells_.fetch_add(cells, std::memory_order_relaxed);
     if (before == 0 || before % cells_between_checkpoints + cells >= cells_between_checkpoints) {
-      sweep_.checkpoint(static_cast<double>(index) / static_cast<double>(plan_.strips));
+      sweep_.checkpoint(strips_done / static_cast<double>(plan_.strips));
     }
   }
 

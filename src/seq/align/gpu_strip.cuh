@@ -33,6 +33,7 @@ struct GpuSweep {
   Region region;
   StripPlan plan;
   bool find_end;
+  int tiles_per_strip;  ///< What a strip counts for as progress.
   std::int64_t origin;  ///< The column at which chunk 0 starts.
 
   View<TaggedCell> row;
@@ -72,6 +73,15 @@ class GpuStrip {
         best_(best) {}
 
   __device__ __forceinline__ void run() {
+    compute_strip();
+    // Tiles that were pruned are progress too.
+    count_tiles(std::max(sweep_.tiles_per_strip - reported_tiles_, 0));
+  }
+
+ private:
+  static constexpr int tiles_between_reports = 1024;
+
+  __device__ __forceinline__ void compute_strip() {
     Link& link = sweep_.links[index_ + 1];
     fill_profile();
     if (stop_requested() || !find_start()) {
@@ -97,7 +107,7 @@ class GpuStrip {
         hand_down(done_chunk, tag, saved_index, done_chunk - first_chunk);
         chunks_past_end += above_.past_end ? 1 : 0;
         if (done_chunk >= last_chunk || (chunks_past_end >= halves && !has_live_cell()) ||
-            (tiles % tiles_between_reports == 0 && report_and_look(tiles_between_reports))) {
+            (tiles % tiles_between_reports == 0 && report_and_look())) {
           store_once(&link.end, std::int64_t{done_chunk} + 1);
           break;
         }
@@ -105,11 +115,7 @@ class GpuStrip {
       column_ += chunk_columns;
       above_.next(rules_, top_row_, column_);
     }
-    count_tiles(tiles - reported_tiles_);
   }
-
- private:
-  static constexpr int tiles_between_reports = 1024;
 
   __device__ static int band(int half) { return half * kernel::warp_size + static_cast<int>(threadIdx.x); }
   __device__ static bool any(bool holds) { return __any_sync(kernel::all_lanes, holds) != 0; }
@@ -140,9 +146,9 @@ class GpuStrip {
   }
 
   /// True if the host wants the sweep to stop.
-  __device__ bool report_and_look(int tiles) {
-    count_tiles(tiles);
-    reported_tiles_ += tiles;
+  __device__ bool report_and_look() {
+    count_tiles(tiles_between_reports);
+    reported_tiles_ += tiles_between_reports;
     return stop_requested();
   }
 

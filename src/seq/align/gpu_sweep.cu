@@ -115,7 +115,7 @@ class GpuSweeper final : public Sweeper {
     const Launch launch = choose_launch(sweep);
     const Variant& variant = *launch.variant;
     const StripPlan plan = plan_strips(sweep, variant.strip_rows, std::int64_t{2} * chunk_columns, tuning_);
-    const std::int64_t width = sweep.region.width(sweep.top.first, variant.strip_rows);
+    const int tiles_per_strip = narrow<int>(plan.saved_stride / chunk_columns, "a strip's number of tiles");
 
     SweepResult result{.end = {}, .saved = plan.allocate(gpu_)};
     Buffer<Link> links(gpu_, plan.strips + 1);
@@ -135,6 +135,7 @@ class GpuSweeper final : public Sweeper {
                             .region = sweep.region,
                             .plan = plan,
                             .find_end = sweep.find_end,
+                            .tiles_per_strip = tiles_per_strip,
                             .origin = sweep.top.first,
                             .row = row.view(),
                             .links = links.view(),
@@ -142,7 +143,7 @@ class GpuSweeper final : public Sweeper {
                             .ends = ends.view(),
                             .counters = counters.data(),
                             .monitor = monitor.link()});
-    const double most_tiles = static_cast<double>(plan.strips) * static_cast<double>(width) / chunk_columns;
+    const double most_tiles = static_cast<double>(plan.strips) * tiles_per_strip;
     monitor.wait([&](std::int64_t tiles) {
       sweep.checkpoint(std::min(static_cast<double>(tiles) / most_tiles, 1.0));
     });

@@ -96,6 +96,20 @@ TEST_P(Align, PrunesMostOfASimilarPair) {
   }
 }
 
+// No seed is unique here, so the chain is no help and the band has to be found by widening.
+TEST_P(Align, WidensTheBandOnRepeats) {
+  std::string query;
+  for (int copy = 0; copy < 1500; ++copy) {
+    query += "GATTACA";
+  }
+  std::string target = query;
+  target.erase(9000, 3).insert(100, "CCC");
+  const Alignment alignment = pairwise::align(context(), query, target, {.mode = Mode::global},
+                                              {.cpu_first_band = 4, .gpu_first_band = 4});
+  EXPECT_EQ(alignment.score, 2 * (10500 - 3) - 2 * 11);
+  EXPECT_LT(alignment.cells, std::ssize(query) * std::ssize(target) / 4);
+}
+
 TEST_P(Align, KeepsToAMemoryLimit) {
   RandomCases random(3);
   const std::string query = random.letters(6000);
@@ -120,6 +134,23 @@ TEST_P(Align, StopsWhenAskedAndCanGoOn) {
   Context stopped(options);
   EXPECT_THROW(align(stopped, letters, letters, {.score_only = true, .prune = false}), Cancelled);
   EXPECT_EQ(aligned("GATTACA", "GATTACA"), "14 query 0-7 target 0-7 7=");
+}
+
+using AlignOnGpu = Align;
+HEADRACE_TEST_ON_GPU_BACKENDS(AlignOnGpu);
+
+TEST_P(AlignOnGpu, FinishesWhenItsBlocksAreNotAllResident) {
+  // More strips, and more warps, than any GPU holds at once.
+  const int strips = emulated() ? 12 : 12000;
+  emulator::settings().resident_blocks = 1;
+  RandomCases random(5);
+  const std::string query = random.letters(512 * strips);
+  const std::string target = random.mutated(query.substr(query.size() - 1000), 10);
+  Context cpu({.device = Device::cpu()});
+  const AlignOptions options{.prune = false};
+  EXPECT_EQ(
+      describe(pairwise::align(context(), query, target, options, {.gpu_lane_rows = 8, .gpu_warps = strips})),
+      describe(align(cpu, query, target, options)));
 }
 
 }  // namespace
