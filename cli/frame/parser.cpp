@@ -13,7 +13,9 @@ namespace {
 CLI::callback_t call(const Setter& set, const std::string& name) {
   return [&set, &name](const CLI::results_t& values) {
     try {
-      set(values.back());
+      for (const std::string& value : values) {
+        set(value);
+      }
     } catch (const InputError& error) {
       throw UsageError(name + ": " + error.what());
     }
@@ -26,7 +28,10 @@ void add(CLI::App& app, const Flag& flag) {
   if (flag.value.empty()) {
     app.add_flag_callback(names, [&flag] { flag.set({}); });
   } else {
-    app.add_option(names, call(flag.set, flag.name))->type_name(flag.value)->take_last();
+    app.add_option(names, call(flag.set, flag.name))
+        ->type_name(flag.value)
+        ->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                           : CLI::MultiOptionPolicy::TakeLast);
   }
 }
 

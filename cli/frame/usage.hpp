@@ -26,6 +26,7 @@ struct Flag {
   std::string value{};  ///< What the help calls its value. Empty for a toggle.
   std::string help{};
   std::string by_default{};  ///< What holds without the flag. Every flag with a value must say.
+  bool repeats = false;      ///< `set` gets each of its values in turn, and not only the last.
   Setter set{};
 };
 

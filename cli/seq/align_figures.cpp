@@ -110,6 +110,7 @@ Figures AlignFigures::finish(double compute_seconds) {
                               (options_->strand == seq::Strand::both ? 2 : 1);
   Figures figures = alignments_.at(best_);
   figures.add("mode", name_of(options_->mode));
+  figures.add("free_ends", names_of(options_->free_ends));
   figures.add("scoring", scoring_figures(options_->scoring.value()));
   figures.add("pairs", alignments_.size());
   figures.add("cells", cells_);

@@ -38,8 +38,7 @@ constexpr Choices<Format, 6> extensions{{{".sam", Format::sam},
                                          {".afa", Format::fasta},
                                          {".vcf", Format::vcf}}};
 
-FreeEnds parse_free_ends(std::string_view text) {
-  FreeEnds all;
+FreeEnds with_ends(FreeEnds all, std::string_view text) {
   for (const std::string_view word : split_list(text)) {
     const FreeEnds named = one_of(ends)(word);
     all.query_start |= named.query_start;
@@ -80,7 +79,11 @@ FlagGroup alignment_flags(AlignFlags& flags) {
                "query-start, query-end, target-start, target-end, all or none. Without --mode, the rest is "
                "global",
            .by_default = "none",
-           .set = store(flags.free_ends, parse_free_ends)},
+           .repeats = true,
+           .set =
+               [&flags](std::string_view text) {
+                 flags.free_ends = with_ends(flags.free_ends.value_or(FreeEnds()), text);
+               }},
           {.name = "--strand",
            .value = "STRAND",
            .help = "forward, or both to try the query's reverse complement too and report the better",
@@ -192,6 +195,19 @@ Format choose_format(const AlignFlags& flags, const CommonOptions& common) {
 
 std::string_view name_of(seq::Mode mode) {
   return name_of(mode, modes);
+}
+
+std::optional<std::string> names_of(const FreeEnds& free_ends) {
+  std::string names;
+  for (const auto& [name, end] : ends) {
+    const bool freed = (end.query_start && free_ends.query_start) || (end.query_end && free_ends.query_end) ||
+                       (end.target_start && free_ends.target_start) ||
+                       (end.target_end && free_ends.target_end);
+    if (freed && name != "all") {
+      names += fmt::format("{}{}", names.empty() ? "" : ",", name);
+    }
+  }
+  return names.empty() ? std::nullopt : std::optional(names);
 }
 
 }  // namespace headrace::cli

@@ -40,4 +40,7 @@ seq::AlignmentFormat choose_format(const AlignFlags& flags, const CommonOptions&
 
 std::string_view name_of(seq::Mode mode);
 
+/// As `--free-ends` takes them, or nothing if none is free.
+std::optional<std::string> names_of(const seq::FreeEnds& free_ends);
+
 }  // namespace headrace::cli

@@ -5,6 +5,15 @@
 #include <vector>
 
 namespace headrace::cli {
+namespace {
+
+std::string describe_mode(const seq::AlignOptions& options) {
+  const std::string mode(name_of(options.mode));
+  const std::optional<std::string> free_ends = names_of(options.free_ends);
+  return free_ends ? mode + ", free ends " + *free_ends : mode;
+}
+
+}  // namespace
 
 AlignFiles open_files(const AlignFlags& flags, Invocation& invocation) {
   std::vector<std::filesystem::path> inputs{flags.query, flags.target};
@@ -30,7 +39,7 @@ AlignOutputs::AlignOutputs(const AlignFiles& files, const seq::Selection& querie
                           {.queries = queries_,
                            .targets = targets_,
                            .scoring = scoring,
-                           .mode = std::string(name_of(options.mode)),
+                           .mode = describe_mode(options),
                            .command_line = invocation.command_line()});
   }
   if (files.picture != nullptr) {

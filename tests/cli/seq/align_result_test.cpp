@@ -75,8 +75,16 @@ TEST_F(AlignResult, FreesEachEndOnItsOwn) {
   EXPECT_EQ(align_json("target.fa query.fa --free-ends target-start")["score"], "17");
   EXPECT_EQ(align_json("target.fa query.fa --free-ends query-end")["score"], "19");
   EXPECT_EQ(align_json("query.fa target.fa --free-ends query-start,target-end")["score"], "28");
+  EXPECT_EQ(align_json("--free-ends query-start --free-ends target-end query.fa target.fa")["score"], "28");
   EXPECT_EQ(align_json("query.fa target.fa --free-ends all")["score"], "28");
   EXPECT_EQ(align_json("query.fa target.fa --mode semiglobal --free-ends query-start")["score"], "28");
+}
+
+TEST_F(AlignResult, SaysWhichEndsWereFreed) {
+  const std::string line = "query.fa target.fa --free-ends target-end,query-start";
+  EXPECT_EQ(align_json(line).text("free_ends"), "query-start,target-end");
+  EXPECT_THAT(align_output(line + " --format pair"), HasSubstr("global, free ends query-start,target-end\n"));
+  EXPECT_EQ(align_json("query.fa target.fa --mode global")["free_ends"], "null");
 }
 
 TEST_F(AlignResult, FollowsPresetsAndWhatReplacesTheirParts) {
