@@ -67,7 +67,7 @@ class Align : public Command {
         select(one_file ? query_records : target_records, flags_.target_region, "--target-region");
 
     seq::AlignOptions options = align_options(flags_);
-    options.scoring = choose_scoring(flags_.scoring, queries, targets, invocation.cancellation());
+    options.scoring = choose_scoring(flags_.scoring, queries, targets, invocation);
     check_strand(queries, targets, options, invocation);
 
     AlignOutputs outputs(files, queries, targets, options, invocation);

@@ -29,6 +29,10 @@ seq::Alphabet detect(const seq::LetterCensus& queries, const seq::LetterCensus& 
   }
 }
 
+bool scoring_tells_alphabet(const seq::ScoringChoices& choices) {
+  return choices.matrix || (choices.preset && lower_case(*choices.preset) != "emboss");
+}
+
 }  // namespace
 
 FlagGroup scoring_flags(ScoringFlags& flags) {
@@ -85,11 +89,11 @@ FlagGroup scoring_flags(ScoringFlags& flags) {
 }
 
 seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& queries,
-                            const seq::Selection& targets, const Cancellation& cancellation) {
+                            const seq::Selection& targets, Invocation& invocation) {
   const seq::LetterCensus query_letters = queries.census();
   const seq::LetterCensus target_letters = targets.census();
   const seq::Alphabet alphabet = flags.alphabet ? *flags.alphabet : detect(query_letters, target_letters);
-  seq::Scoring scoring = make_scoring(flags.choices, alphabet, cancellation);
+  seq::Scoring scoring = make_scoring(flags.choices, alphabet, invocation.cancellation());
   // Every base is an amino acid too, so the wrong kind of scoring would run, and give nonsense. But where the
   // letters could be either, the scoring tells which they are.
   const bool certain = flags.alphabet || query_letters.plain_alphabet() || target_letters.plain_alphabet();
@@ -97,6 +101,13 @@ seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& que
     throw InputError(fmt::format(
         "the scoring is for {} sequences, but these are taken as {}; change the scoring, or --alphabet",
         to_string(scoring.matrix.alphabet()), to_string(alphabet)));
+  }
+  const bool ambiguous = query_letters.has_ambiguity_codes() || target_letters.has_ambiguity_codes();
+  if (!certain && ambiguous && !scoring_tells_alphabet(flags.choices)) {
+    invocation.warn(
+        fmt::format("the letters could be nucleotides or amino acids, and are taken as {}; if that is wrong, "
+                    "give --alphabet",
+                    to_string(alphabet)));
   }
   return scoring;
 }

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "frame/invocation.hpp"
 #include "frame/usage.hpp"
-#include "headrace/core/cancellation.hpp"
 #include "headrace/seq/scoring.hpp"
 #include "headrace/seq/selection.hpp"
 
@@ -16,8 +16,8 @@ struct ScoringFlags {
 
 FlagGroup scoring_flags(ScoringFlags& flags);
 
-/// One scoring for the whole run.
+/// One scoring for the whole run. Warns if it rests on a guess at the alphabet.
 seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& queries,
-                            const seq::Selection& targets, const Cancellation& cancellation);
+                            const seq::Selection& targets, Invocation& invocation);
 
 }  // namespace headrace::cli

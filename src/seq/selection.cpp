@@ -43,7 +43,7 @@ std::int64_t Selection::total_length() const {
 LetterCensus Selection::census() const {
   LetterCensus census;
   for (const Region& region : regions_) {
-    census.add(letters(region));
+    census.add(records_[region.record].letters);
   }
   return census;
 }

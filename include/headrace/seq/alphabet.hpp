@@ -22,6 +22,8 @@ class LetterCensus {
   /// Nothing if the letters could well be either, as with a short peptide made of IUPAC nucleotide codes.
   std::optional<Alphabet> plain_alphabet() const;
   Alphabet likeliest_alphabet() const;
+  /// Whether there are letters such as R, S and Y, which are both nucleotide codes and amino acids.
+  bool has_ambiguity_codes() const { return ambiguity_codes_ > 0; }
 
  private:
   void count(std::string_view letters);

@@ -26,6 +26,7 @@ class Selection {
   std::span<const Region> regions() const { return regions_; }
   std::string_view letters(const Region& region) const;
   std::int64_t total_length() const;
+  /// Of the regions' whole records, since a short region may not show its alphabet.
   LetterCensus census() const;
 
  private:

@@ -120,6 +120,21 @@ TEST_F(AlignResult, FollowsTheAlphabetThatIsGiven) {
   EXPECT_EQ(align_json("query.fa target.fa --alphabet dna")["score"], "2");
 }
 
+TEST_F(AlignResult, ThatRestsOnAGuessedAlphabetIsWarnedOf) {
+  write_pair("GSGSGSGSGS", "GSGSGSGSGS");
+  EXPECT_THAT(align("query.fa target.fa").errors, HasSubstr("are taken as nucleotide"));
+  EXPECT_THAT(align("query.fa target.fa --preset emboss").errors, HasSubstr("are taken as nucleotide"));
+  EXPECT_EQ(align("query.fa target.fa --alphabet protein").errors, "");
+  EXPECT_EQ(align("query.fa target.fa --matrix BLOSUM62").errors, "");
+  write_pair("GATTACA", "GATNACA");
+  EXPECT_EQ(align("query.fa target.fa").errors, "");
+}
+
+TEST_F(AlignResult, OfRegionsIsInTheAlphabetOfTheirRecords) {
+  write_pair("MEFLGATTACAPQ", "MEFLGATTACAPQ");
+  EXPECT_EQ(align_json("query.fa target.fa --query-region q:5-11 --target-region t:5-11")["score"], "37");
+}
+
 TEST_F(AlignResult, IsFoundOnTheOtherStrandOrWarnedOf) {
   const std::string target = random_bases(2000, 1);
   write_pair(seq::reverse_complement(target.substr(500, 1000)), target);
