@@ -49,6 +49,17 @@ void check_strand(const seq::Selection& queries, const seq::Selection& targets,
   }
 }
 
+void warn_if_nothing_can_score(const seq::AlignOptions& options, Invocation& invocation) {
+  const seq::SubstitutionMatrix& matrix = options.scoring.value().matrix;
+  const bool may_be_empty = options.mode == seq::Mode::local || options.mode == seq::Mode::overlap;
+  if (may_be_empty && matrix.is_uniform() && matrix.score('A', 'A') == 0) {
+    invocation.warn(
+        fmt::format("a match scores 0, so every {} alignment scores 0; for an edit distance give --mode "
+                    "global or semiglobal",
+                    name_of(options.mode)));
+  }
+}
+
 class Align : public Command {
  public:
   Usage usage() override { return align_usage(flags_); }
@@ -69,6 +80,7 @@ class Align : public Command {
     seq::AlignOptions options = align_options(flags_);
     options.scoring = choose_scoring(flags_.scoring, queries, targets, invocation);
     check_strand(queries, targets, options, invocation);
+    warn_if_nothing_can_score(options, invocation);
 
     AlignOutputs outputs(files, queries, targets, options, invocation);
     align_records(invocation.begin_compute(), queries, targets, options, [&](auto batch) {

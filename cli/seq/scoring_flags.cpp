@@ -85,6 +85,7 @@ FlagGroup scoring_flags(ScoringFlags& flags) {
       .note =
           "A gap of length L costs O + L*E, as in BLAST and minimap2. EMBOSS and parasail charge "
           "open + (L-1)*extend, so their open is O + E: their 12 and 1 are --gap-open 11 --gap-extend 1. "
+          "EMBOSS's needle leaves end gaps free, as --mode overlap does. "
           "Figures may have three decimals, and scores stay exact."};
 }
 

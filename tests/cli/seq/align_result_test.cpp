@@ -97,6 +97,12 @@ TEST_F(AlignResult, FollowsPresetsAndWhatReplacesTheirParts) {
   EXPECT_EQ(align_json("query.fa target.fa --matrix nuc.4.4")["score"], "96");
 }
 
+TEST_F(AlignResult, ThatCanOnlyScoreZeroIsWarnedOf) {
+  EXPECT_THAT(align("query.fa target.fa --preset edit").errors, HasSubstr("give --mode global"));
+  EXPECT_EQ(align("query.fa target.fa --preset edit --mode global").errors, "");
+  EXPECT_EQ(align("query.fa target.fa --preset edit --match 1").errors, "");
+}
+
 TEST_F(AlignResult, FollowsAMatrixFile) {
   write("matrix.txt", "# a comment\n  A C G T\nA 9 -9 -9 -9\nC -9 1 -9 -9\nG -9 -9 1 -9\nT -9 -9 -9 1\n");
   EXPECT_EQ(align_json("query.fa target.fa --matrix matrix.txt --mode global")["score"], "52");
