@@ -49,7 +49,6 @@ class Search {
         tuning_(tuning),
         first_band_(executor.on_gpu() ? tuning.gpu_first_band : tuning.cpu_first_band),
         problem_(std::move(problem)),
-        top_(first_row(problem_)),
         sweeper_(kernel::dispatch(executor,
                                   [&](auto& device) { return make_sweeper(device, problem_, tuning); })) {}
 
@@ -77,7 +76,7 @@ class Search {
   const End& end() const { return result_.end; }
   std::int64_t cells() const { return cells_; }
 
-  Path trace() { return trace_back(context_, problem_, tuning_, *sweeper_, top_, result_); }
+  Path trace() { return trace_back(context_, problem_, tuning_, *sweeper_, result_); }
 
  private:
   bool prunes(const AlignOptions& options) const { return options.prune && is_large(); }
@@ -107,11 +106,19 @@ class Search {
   void sweep(std::int64_t bar, const AlignOptions& options) {
     Goal goal = problem_.goal();
     goal.at_least = bar;
+    const std::optional<std::int64_t> span = widest_alignment(problem_, goal);
+    const ColumnBlocks blocks = span && *span < goal.column ? sweeper_->cut_columns(*span) : ColumnBlocks{};
+    const bool whole = blocks.count == 1;
+    const Border top = first_row(problem_, 0, whole ? first_row_length(problem_) : 1);
+    Region region = region_below(problem_, top, goal, prunes(options));
+    region.rightmost = whole ? goal.column : blocks.step + *span;
+    // Rows saved by a failed attempt go first.
     result_ = {};
-    result_ = sweeper_->run({.top = top_,
-                             .region = region_below(problem_, top_, goal, prunes(options)),
+    result_ = sweeper_->run({.top = top,
+                             .region = region,
                              .find_end = true,
-                             .saved_cells = options.score_only ? 0 : sweeper_->cells_to_save(),
+                             .saved_cells = whole && !options.score_only ? sweeper_->cells_to_save() : 0,
+                             .blocks = blocks,
                              .checkpoint = [this](double done) { context_.checkpoint("scoring", done); }});
     cells_ += result_.cells;
   }
@@ -120,7 +127,6 @@ class Search {
   const Tuning& tuning_;
   std::int64_t first_band_;
   Problem problem_;
-  Border top_;
   std::unique_ptr<Sweeper> sweeper_;
   SweepResult result_;
   std::int64_t cells_ = 0;
@@ -173,19 +179,21 @@ Alignment align(Context& context, std::string_view query, std::string_view targe
 }  // namespace pairwise
 
 Cost alignment_cost(std::int64_t query_length, std::int64_t target_length, const AlignOptions& options) {
-  constexpr double cpu_cells_per_second = 15e9;
+  constexpr double cpu_cells_per_second = 12e9;
+  constexpr double cpu_seconds_per_column = 20e-9;
   constexpr double gpu_cells_per_second = 5e12;
-  // However narrow the matrix or its band, the GPU's pipeline crosses it a column at a time.
-  constexpr double gpu_seconds_per_letter = 40e-9;
+  constexpr double gpu_seconds_per_column = 50e-9;
   constexpr double gpu_seconds_per_pair = 200e-6;
   const auto rows = static_cast<double>(query_length);
   const auto columns = static_cast<double>(target_length);
   const double strands = options.strand == Strand::both ? 2 : 1;
   const double cells = rows * columns * (options.prune ? 0.5 : 1);
-  return {.cpu_thread_seconds = strands * cells / cpu_cells_per_second,
-          .gpu_seconds =
-              strands * (gpu_seconds_per_pair + std::max(cells / gpu_cells_per_second,
-                                                         (rows / 2 + columns) * gpu_seconds_per_letter))};
+  // However narrow the band, the GPU's pipeline crosses the matrix, or a block of it, a column at a time.
+  const bool in_blocks = options.mode == Mode::local || options.mode == Mode::semiglobal;
+  const double in_turn = rows / 2 + (in_blocks ? std::min(columns, 10 * rows + 20000) : columns);
+  return {.cpu_thread_seconds = strands * (cells / cpu_cells_per_second + columns * cpu_seconds_per_column),
+          .gpu_seconds = strands * (gpu_seconds_per_pair + std::max(cells / gpu_cells_per_second,
+                                                                    in_turn * gpu_seconds_per_column))};
 }
 
 Alignment align(Context& context, std::string_view query, std::string_view target,

@@ -2,14 +2,11 @@
 
 namespace headrace::seq::pairwise {
 
-Border first_row(const Problem& problem) {
-  const Rules& rules = problem.rules;
-  // Unless an alignment may start anywhere along it, `cell_beyond` gives all of the row but its corner.
-  const bool spelled_out = problem.free_ends.target_start && !rules.local;
-  Border border;
-  border.cells.resize(spelled_out ? problem.columns() + 1 : 1);
-  for (std::int64_t column = 0; column < border.end(); ++column) {
-    border.cells[column] = BorderCell::of(rules.tilt(0, column), rules.tilt(0, column) - rules.gap_open);
+Border first_row(const Problem& problem, std::int64_t from, std::int64_t to) {
+  Border border{.row = 0, .first = from, .cells = std::vector<BorderCell>(to - from)};
+  for (std::int64_t column = from; column < to; ++column) {
+    const std::int64_t score = problem.edge_score(0, column) + problem.rules.tilt(0, column);
+    border.cells[column - from] = BorderCell::of(score, score - problem.rules.gap_open);
   }
   return border;
 }

@@ -29,8 +29,13 @@ struct Border {
   }
 };
 
-/// Row 0.
-Border first_row(const Problem& problem);
+/// The columns [from, to) of row 0.
+Border first_row(const Problem& problem, std::int64_t from, std::int64_t to);
+
+/// How many columns of row 0 must be spelled out, for `cell_beyond` to give the rest.
+inline std::int64_t first_row_length(const Problem& problem) {
+  return problem.free_ends.target_start && !problem.rules.local ? problem.columns() + 1 : 1;
+}
 
 /// Evenly spaced rows, in the memory of the device that swept them.
 struct SavedRows {

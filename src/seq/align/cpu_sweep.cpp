@@ -49,7 +49,7 @@ class Pipeline {
         region_(sweep.region),
         shape_(shape),
         plan_(plan_strips(sweep, shape.rows, 0, tuning)),
-        row_(cpu, region_.goal.column + 1 - sweep.top.first),
+        row_(cpu, region_.rightmost + 1 - sweep.top.first),
         handovers_(plan_.strips + 1),
         at_least_(region_.goal.at_least) {
     result_.saved = plan_.allocate(cpu);
@@ -237,16 +237,16 @@ class CpuSweeper final : public Sweeper {
       : cpu_(cpu), problem_(problem), tuning_(tuning) {}
 
   SweepResult run(const Sweep& sweep) override {
-    // Less than this is over before a second thread would have woken.
-    constexpr std::int64_t cells_per_thread = std::int64_t{1} << 18;
-    const std::int64_t rows = sweep.region.goal.row - sweep.top.row;
-    const std::int64_t width = sweep.region.width(sweep.top.first, 0);
-    const TileShape shape = choose_shape(sweep, rows, width);
-    Pipeline pipeline(cpu_, problem_, sweep, shape, tuning_);
-    const std::int64_t workers = std::clamp<std::int64_t>(
-        std::min(pipeline.depth(), rows * width / cells_per_thread), 1, cpu_.threads());
-    cpu_.parallel_for(workers, 1, [&](std::int64_t, std::int64_t) { pipeline.work(); });
-    return pipeline.take_result();
+    return sweep.blocks.count > 1 ? run_blocks(sweep) : run_pipeline(sweep, cpu_.threads());
+  }
+
+  ColumnBlocks cut_columns(std::int64_t span) const override {
+    // Where the overlap costs little, blocks also save the memory of a whole row.
+    const ColumnBlocks blocks =
+        ColumnBlocks::of(problem_.columns(), span, std::max(16 * span, tuning_.least_block_step));
+    const std::int64_t busy_without =
+        std::min<std::int64_t>(problem_.rows() / least_efficient_rows, cpu_.threads());
+    return blocks.count >= 4 * busy_without ? blocks : ColumnBlocks{};
   }
 
   std::int64_t least_rows() const override { return cpu_row_step; }
@@ -254,11 +254,49 @@ class CpuSweeper final : public Sweeper {
   std::int64_t cells_to_save() const override { return pairwise::cells_to_save(cpu_, problem_, 4); }
 
  private:
-  TileShape choose_shape(const Sweep& sweep, std::int64_t rows, std::int64_t width) const {
-    constexpr int least_efficient_rows = 256;
-    const int threads = cpu_.threads();
+  static constexpr int least_efficient_rows = 256;
+
+  SweepResult run_pipeline(const Sweep& sweep, int threads) {
+    // Less than this is over before a second thread would have woken.
+    constexpr std::int64_t cells_per_thread = std::int64_t{1} << 18;
+    const std::int64_t rows = sweep.region.goal.row - sweep.top.row;
+    const std::int64_t width = sweep.region.width(sweep.top.first, 0);
+    Pipeline pipeline(cpu_, problem_, sweep, choose_shape(sweep, rows, width, threads), tuning_);
+    const std::int64_t workers =
+        std::clamp<std::int64_t>(std::min(pipeline.depth(), rows * width / cells_per_thread), 1, threads);
+    cpu_.parallel_for(workers, 1, [&](std::int64_t, std::int64_t) { pipeline.work(); });
+    return pipeline.take_result();
+  }
+
+  /// A thread to a block.
+  SweepResult run_blocks(const Sweep& sweep) {
+    SweepResult total;
+    std::atomic<std::int64_t> next_block{0};
+    std::mutex mutex;
+    const auto checkpoint = [&](double) {
+      sweep.checkpoint(
+          std::min(static_cast<double>(next_block) / static_cast<double>(sweep.blocks.count), 1.0));
+    };
+    cpu_.parallel_for(cpu_.threads(), 1, [&](std::int64_t, std::int64_t) {
+      Region region = sweep.region;
+      for (std::int64_t block = next_block++; block < sweep.blocks.count; block = next_block++) {
+        const std::int64_t first = block * sweep.blocks.step;
+        region.rightmost = std::min(first + sweep.region.rightmost, region.goal.column);
+        const Border top = first_row(problem_, first, region.rightmost + 1);
+        const SweepResult result =
+            run_pipeline({.top = top, .region = region, .find_end = true, .checkpoint = checkpoint}, 1);
+        const std::scoped_lock lock(mutex);
+        total.end.offer(result.end);
+        total.cells += result.cells;
+        region.goal.at_least = std::max(region.goal.at_least, total.end.score);
+      }
+    });
+    return total;
+  }
+
+  TileShape choose_shape(const Sweep& sweep, std::int64_t rows, std::int64_t width, int threads) const {
     // In a band, a strip's corners are waste, and each strip starts a strip's height after the one above.
-    const bool banded = width <= sweep.region.goal.column - sweep.top.first;
+    const bool banded = width <= sweep.region.rightmost - sweep.top.first;
     std::int64_t wanted = banded ? width / (4 + 2 * threads) : rows;
     if (threads > 1) {
       // Equal shares of strips let the threads finish together.

@@ -76,8 +76,8 @@ class RowReader {
   int chunk = 0;
   bool past_end = false;  ///< The strip above stopped short of this chunk, whose cells are stand-ins.
 
-  __device__ RowReader(const Link* links, const TaggedCell* row, std::int64_t index)
-      : link_(links + index),
+  __device__ RowReader(const Link* link, const TaggedCell* row, std::int64_t index)
+      : link_(link),
         row_(row + step_columns * threadIdx.x),
         tag_(TaggedCell::tag_of(index)),
         ends_in_stand_in_(index == 0) {}

@@ -34,10 +34,12 @@ struct GpuSweep {
   StripPlan plan;
   bool find_end;
   int tiles_per_strip;  ///< What a strip counts for as progress.
-  std::int64_t origin;  ///< The column at which chunk 0 starts.
+  std::int64_t origin;  ///< The column at which the first block's chunk 0 starts.
+  ColumnBlocks blocks;
+  std::int64_t row_length;
 
-  View<TaggedCell> row;
-  View<Link> links;  ///< Entry i is the row above strip i.
+  View<TaggedCell> rows;  ///< One shared row for each block.
+  View<Link> links;       ///< For each block, the row above each strip and that below the last.
   View<BorderCell> saved;
   View<End> ends;  ///< One a warp.
   SweepCounters* counters;
@@ -63,13 +65,16 @@ class GpuStrip {
     return room_below(rules) + room_above < Lanes::range;
   }
 
-  __device__ GpuStrip(const GpuSweep& sweep, std::int64_t index, End& best)
+  __device__ GpuStrip(const GpuSweep& sweep, std::int64_t block, std::int64_t index, End& best)
       : sweep_(sweep),
         rules_(sweep.rules),
         goal_(sweep.region.goal),
         index_(index),
         top_row_(sweep.plan.top_of(index)),
-        above_(sweep.links.data(), sweep.row.data(), index),
+        origin_(sweep.origin + block * sweep.blocks.step),
+        link_above_(&sweep.links[block * (sweep.plan.strips + 1) + index]),
+        row_(sweep.rows.subview(block * sweep.row_length, sweep.row_length)),
+        above_(link_above_, row_.data(), index),
         best_(best) {}
 
   __device__ __forceinline__ void run() {
@@ -82,7 +87,7 @@ class GpuStrip {
   static constexpr int tiles_between_reports = 1024;
 
   __device__ __forceinline__ void compute_strip() {
-    Link& link = sweep_.links[index_ + 1];
+    Link& link = link_above_[1];
     fill_profile();
     if (stop_requested() || !find_start()) {
       store_once(&link.opening, Link::nothing);
@@ -92,8 +97,8 @@ class GpuStrip {
     start();
 
     const int first_chunk = above_.chunk;
-    const auto last_chunk = static_cast<int>(
-        (sweep_.region.last_column(top_row_ + Tile::strip_rows) - sweep_.origin) / chunk_columns);
+    const auto last_chunk =
+        static_cast<int>((last_column(top_row_ + Tile::strip_rows) - origin_) / chunk_columns);
     const std::int64_t saved_index = sweep_.plan.saved_index(index_);
     const std::uint64_t tag = TaggedCell::tag_of(index_ + 1);
     int chunks_past_end = 0;
@@ -124,6 +129,10 @@ class GpuStrip {
     if (threadIdx.x == 0) {
       store_at_once(address, value);
     }
+  }
+
+  __device__ std::int64_t last_column(std::int64_t row) const {
+    return std::min(sweep_.region.last_column(row) + origin_ - sweep_.origin, goal_.column);
   }
 
   /// The first cell of a band in the tile.
@@ -194,12 +203,12 @@ class GpuStrip {
       return false;
     }
     const Region& region = sweep_.region;
-    column_ = sweep_.origin + std::int64_t{above_.chunk} * chunk_columns;
+    column_ = origin_ + std::int64_t{above_.chunk} * chunk_columns;
     at_least_ = load_fresh(&sweep_.counters->best_score);
     bool live = false;
     while (!live) {
       column_ += chunk_columns;
-      if (column_ > region.last_column(top_row_)) {
+      if (column_ > last_column(top_row_)) {
         return false;
       }
       above_.next(rules_, top_row_, column_);
@@ -432,7 +441,7 @@ class GpuStrip {
 #pragma unroll
     for (int c = 0; c < step_columns; ++c) {
       const std::int64_t within = step_columns * threadIdx.x + c;
-      store_at_once(&sweep_.row[std::int64_t{chunk} * chunk_columns + within].bits,
+      store_at_once(&row_[std::int64_t{chunk} * chunk_columns + within].bits,
                     TaggedCell::of(cells[c], tag).bits);
       if (saved_index >= 0) {
         sweep_.saved[saved_index * sweep_.plan.saved_stride + std::int64_t{chunks_before} * chunk_columns +
@@ -446,6 +455,9 @@ class GpuStrip {
   const Goal& goal_;
   const std::int64_t index_;
   const std::int64_t top_row_;
+  const std::int64_t origin_;
+  Link* const link_above_;
+  const View<TaggedCell> row_;
   RowReader above_;
   End& best_;
 

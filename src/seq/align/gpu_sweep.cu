@@ -12,6 +12,7 @@
 #include "headrace/core/integers.hpp"
 #include "headrace/kernel/cuda.cuh"
 #include "headrace/kernel/monitor.hpp"
+#include "seq/align/gpu_rows.cuh"
 #include "seq/align/gpu_strip.cuh"
 #include "seq/align/sweep.hpp"
 
@@ -34,10 +35,10 @@ __global__ void __launch_bounds__(kernel::warp_size) sweep_kernel(const __grid_c
   while (true) {
     const unsigned long long ticket = threadIdx.x == 0 ? atomicAdd(&sweep.counters->next_strip, 1ULL) : 0;
     const auto strip = static_cast<std::int64_t>(__shfl_sync(kernel::all_lanes, ticket, 0));
-    if (strip >= sweep.plan.strips) {
+    if (strip >= sweep.blocks.count * sweep.plan.strips) {
       break;
     }
-    GpuStrip<Lanes, rows>(sweep, strip, best).run();
+    GpuStrip<Lanes, rows>(sweep, strip / sweep.plan.strips, strip % sweep.plan.strips, best).run();
     // Without this the compiler cannot prove that the warp stays together, and the tiles' loops suffer.
     __syncwarp();
   }
@@ -118,8 +119,7 @@ class GpuSweeper final : public Sweeper {
     const int tiles_per_strip = narrow<int>(plan.saved_stride / chunk_columns, "a strip's number of tiles");
 
     SweepResult result{.end = {}, .saved = plan.allocate(gpu_)};
-    Buffer<Link> links(gpu_, plan.strips + 1);
-    Buffer<TaggedCell> row = first_link(sweep, links);
+    SharedRows shared(gpu_, problem_.rules, sweep, plan);
     Buffer<End> ends(gpu_, launch.warps);
     const SweepCounters start{.next_strip = 0, .tiles = 0, .best_score = sweep.region.goal.at_least};
     Buffer<SweepCounters> counters(gpu_, View<const SweepCounters>(&start, 1));
@@ -137,13 +137,15 @@ class GpuSweeper final : public Sweeper {
                             .find_end = sweep.find_end,
                             .tiles_per_strip = tiles_per_strip,
                             .origin = sweep.top.first,
-                            .row = row.view(),
-                            .links = links.view(),
+                            .blocks = sweep.blocks,
+                            .row_length = shared.row_length,
+                            .rows = shared.rows.view(),
+                            .links = shared.links.view(),
                             .saved = result.saved.cells.view(),
                             .ends = ends.view(),
                             .counters = counters.data(),
                             .monitor = monitor.link()});
-    const double most_tiles = static_cast<double>(plan.strips) * tiles_per_strip;
+    const double most_tiles = static_cast<double>(sweep.blocks.count * plan.strips) * tiles_per_strip;
     monitor.wait([&](std::int64_t tiles) {
       sweep.checkpoint(std::min(static_cast<double>(tiles) / most_tiles, 1.0));
     });
@@ -153,15 +155,25 @@ class GpuSweeper final : public Sweeper {
         result.end.offer(end);
       }
     }
-    read_links(sweep, plan, links.download(), result);
+    shared.read_extents(sweep, plan, result);
     return result;
   }
 
   std::int64_t least_rows() const override { return std::int64_t{2} * short_.strip_rows; }
 
+  ColumnBlocks cut_columns(std::int64_t span) const override {
+    // Several strips for each warp even out their loads.
+    const std::int64_t blocks = 8 * schedulers() / ceil_div(problem_.rows(), short_.strip_rows);
+    return blocks < 8 ? ColumnBlocks{}
+                      : ColumnBlocks::of(problem_.columns(), span,
+                                         std::max(problem_.columns() / blocks, tuning_.least_block_step));
+  }
+
   std::int64_t cells_to_save() const override { return pairwise::cells_to_save(gpu_, problem_, 16); }
 
  private:
+  std::int64_t schedulers() const { return std::int64_t{4} * gpu_.multiprocessors(); }
+
   /// The quickest of short and tall strips, with one or two warps to a scheduler.
   Launch choose_launch(const Sweep& sweep) const {
     const bool tall_possible =
@@ -182,61 +194,24 @@ class GpuSweeper final : public Sweeper {
 
   /// A pipeline moves at the pace of its busiest scheduler. The figures are an H100's.
   Launch estimate(const Variant& variant, int sharing, const Sweep& sweep) const {
-    constexpr int schedulers_per_multiprocessor = 4;
     constexpr std::int64_t lag_columns = 270;  // Of a strip behind the one above.
-    const std::int64_t schedulers = std::int64_t{schedulers_per_multiprocessor} * gpu_.multiprocessors();
     const Region& region = sweep.region;
-    const std::int64_t strips = ceil_div(region.goal.row - sweep.top.row, variant.strip_rows);
+    const std::int64_t depth = ceil_div(region.goal.row - sweep.top.row, variant.strip_rows);
+    const std::int64_t strips = depth * sweep.blocks.count;
     const std::int64_t width = region.width(sweep.top.first, variant.strip_rows);
-    const std::int64_t warps = std::min(
-        {strips, width / lag_columns + 2, sharing * schedulers, std::int64_t{variant.resident_warps}});
+    const std::int64_t warps = std::min({strips, (width / lag_columns + 2) * sweep.blocks.count,
+                                         sharing * schedulers(), std::int64_t{variant.resident_warps}});
 
     const std::int64_t full_rounds = (strips - 1) / warps;
     // Pruned strips are of all lengths, about half the bound's on average, and do not go in rounds.
     const std::int64_t if_busy =
-        region.prune ? strips * width / 2 / warps
-                     : (full_rounds + 1) * width + (strips - full_rounds * warps) * lag_columns;
-    const std::int64_t if_waiting = region.goal.column - sweep.top.first + strips * lag_columns;
+        region.prune
+            ? strips * width / 2 / warps
+            : (full_rounds + 1) * width + std::min(strips - full_rounds * warps, depth) * lag_columns;
+    const std::int64_t if_waiting = region.rightmost - sweep.top.first + depth * lag_columns;
     const std::int64_t cycles_per_column =
-        warps > schedulers ? 20 * variant.lane_rows + 24 : 11 * variant.lane_rows + 18;
+        warps > schedulers() ? 20 * variant.lane_rows + 24 : 11 * variant.lane_rows + 18;
     return {.variant = &variant, .warps = warps, .cycles = std::max(if_busy, if_waiting) * cycles_per_column};
-  }
-
-  /// The shared row, holding the sweep's top row as if a strip had written it.
-  Buffer<TaggedCell> first_link(const Sweep& sweep, Buffer<Link>& links) const {
-    // The top of a strip's last tile, and the chunk that it reads ahead.
-    constexpr std::int64_t spare_chunks = 4;
-    const Border& top = sweep.top;
-    const int chunks = narrow<int>((sweep.region.goal.column - top.first) / chunk_columns + 1 + spare_chunks,
-                                   "the target's length in chunks of 64");
-    std::vector<TaggedCell> cells(round_up(top.cells.size() + 1, std::size_t{chunk_columns}));
-    for (std::int64_t offset = 0; offset < std::ssize(cells); ++offset) {
-      cells[offset] = TaggedCell::of(top.at(problem_.rules, top.first + offset), TaggedCell::tag_of(0));
-    }
-    Buffer<TaggedCell> row(gpu_, std::int64_t{chunks} * chunk_columns);
-    row.fill_bytes(0);
-    row.upload(view_of(std::as_const(cells)));
-    const Link link{.opening = Link::opening_at(0, top.cells.front().score()),
-                    .end = std::ssize(cells) / chunk_columns};
-    links.fill_bytes(0);
-    links.upload({&link, 1});
-    return row;
-  }
-
-  static void read_links(const Sweep& sweep, const StripPlan& plan, const std::vector<Link>& links,
-                         SweepResult& result) {
-    const Goal& goal = sweep.region.goal;
-    for (std::int64_t strip = 0; strip < plan.strips && links[strip + 1].opening != Link::nothing; ++strip) {
-      const Link& link = links[strip + 1];
-      const std::int64_t first =
-          sweep.top.first + std::int64_t{Link::first_chunk(link.opening)} * chunk_columns;
-      const std::int64_t end = std::min(sweep.top.first + link.end * chunk_columns, goal.column + 1);
-      result.cells += std::min(plan.strip_rows, goal.row - plan.top_of(strip)) * (end - first - 1);
-      if (const std::int64_t saved = plan.saved_index(strip); saved >= 0) {
-        result.saved.extents[saved].first = first;
-        result.saved.extents[saved].end = end;
-      }
-    }
   }
 
   GpuExecutor& gpu_;

@@ -43,7 +43,8 @@ Region region_below(const Problem& problem, const Border& top, const Goal& goal,
                 .prune = prune,
                 .last_start_row = top.first == 0 ? last_start_row(rules, top.row, goal) : top.row,
                 .lowest_diagonal = top.first - goal.row,
-                .highest_diagonal = goal.column - top.row};
+                .highest_diagonal = goal.column - top.row,
+                .rightmost = goal.column};
   const bool may_start_inside = rules.local && rules.best_pair * (goal.row - top.row) >= goal.at_least;
   if (may_start_inside) {
     // With this weaker ceiling, no fresh start is live unless the cells above it and left of it are.
@@ -56,6 +57,22 @@ Region region_below(const Problem& problem, const Border& top, const Goal& goal,
     narrow_to_band(region, rules, top);
   }
   return region;
+}
+
+ColumnBlocks ColumnBlocks::of(std::int64_t columns, std::int64_t span, std::int64_t step) {
+  constexpr std::int64_t least_spans = 4;
+  step = std::max(step, least_spans * span);
+  return {.count = ceil_div(std::max<std::int64_t>(columns - span, 1), step), .step = step};
+}
+
+std::optional<std::int64_t> widest_alignment(const Problem& problem, const Goal& goal) {
+  const Rules& rules = problem.rules;
+  const FreeEnds& free = problem.free_ends;
+  const bool semiglobal = free.target_start && free.target_end && !free.query_start && !free.query_end;
+  if (rules.gap_extend == 0 || !(rules.local || semiglobal)) {
+    return std::nullopt;
+  }
+  return goal.row + std::max<std::int64_t>(rules.best_pair * goal.row - goal.at_least, 0) / rules.gap_extend;
 }
 
 StripPlan plan_strips(const Sweep& sweep, std::int64_t strip_rows, std::int64_t overhang,

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "headrace/core/executor.hpp"
 #include "seq/align/border.hpp"
@@ -27,6 +28,7 @@ struct Region {
   /// The least and the greatest column - row of a live cell.
   std::int64_t lowest_diagonal = 0;
   std::int64_t highest_diagonal = 0;
+  std::int64_t rightmost = 0;  ///< The last column, which is the goal's unless the sweep is in blocks.
 
   /// Whether the strip below a row must start in column 0.
   HEADRACE_HOST_DEVICE bool starts_at_edge(std::int64_t top_row) const { return top_row < last_start_row; }
@@ -34,12 +36,12 @@ struct Region {
   HEADRACE_HOST_DEVICE std::int64_t first_column(std::int64_t row) const { return row + lowest_diagonal; }
 
   HEADRACE_HOST_DEVICE std::int64_t last_column(std::int64_t row) const {
-    return std::min(goal.column, row + highest_diagonal);
+    return std::min(rightmost, row + highest_diagonal);
   }
 
   /// The most columns that the bounds leave to a strip, if none starts left of `leftmost`.
   std::int64_t width(std::int64_t leftmost, std::int64_t strip_rows) const {
-    return std::min(goal.column - leftmost, highest_diagonal - lowest_diagonal + strip_rows) + 1;
+    return std::min(rightmost - leftmost, highest_diagonal - lowest_diagonal + strip_rows) + 1;
   }
 };
 
@@ -49,6 +51,20 @@ Region region_below(const Problem& problem, const Border& top, const Goal& goal,
 /// The last row in (top_row, goal.row] whose cell in column 0 is a live start, or `top_row`.
 std::int64_t last_start_row(const Rules& rules, std::int64_t top_row, const Goal& goal);
 
+/// A short query has too few strips to keep a device busy. But if it may lie anywhere in the target, no good
+/// alignment spans many columns, and overlapping blocks of columns can be swept each on its own.
+struct ColumnBlocks {
+  std::int64_t count = 1;
+  std::int64_t step = 0;  ///< From one block's first column to the next one's.
+
+  /// Blocks for alignments of up to `span` columns, which start `step` apart or further.
+  static ColumnBlocks of(std::int64_t columns, std::int64_t span, std::int64_t step);
+};
+
+/// The most columns that an alignment can span if it scores what the goal asks for. Nothing if there is no
+/// such bound, or if the problem's ends do not allow blocks.
+std::optional<std::int64_t> widest_alignment(const Problem& problem, const Goal& goal);
+
 struct Sweep {
   const Border& top;
   Region region;
@@ -56,6 +72,9 @@ struct Sweep {
   bool find_end = false;
   /// How many cells it may save. A sweep without `find_end` saves a row at least.
   std::int64_t saved_cells = 0;
+  /// With several, `region` is that of the first, each starts from its own part of row 0, and none saves a
+  /// row.
+  ColumnBlocks blocks{};
   /// Called with the fraction done. It may throw, which ends the sweep.
   std::function<void(double)> checkpoint;
 };
@@ -104,6 +123,8 @@ class Sweeper {
   /// Without `find_end`, the goal must lie more than `least_rows()` below the top.
   virtual SweepResult run(const Sweep& sweep) = 0;
   virtual std::int64_t least_rows() const = 0;
+  /// The blocks that suit this device, for alignments of up to `span` columns. Often just one.
+  virtual ColumnBlocks cut_columns(std::int64_t span) const = 0;
   /// How many cells a sweep should save at most: linear in the sequences' length.
   virtual std::int64_t cells_to_save() const = 0;
 };

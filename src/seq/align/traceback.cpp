@@ -1,6 +1,7 @@
 #include "seq/align/traceback.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -20,25 +21,30 @@ std::int64_t leftmost_start(const Rules& rules, std::int64_t top_row, const Goal
   return last_start_row(rules, top_row, goal) > top_row ? 0 : goal.column;
 }
 
-/// The part of a row that paths to the goal can use. `part(from, to)` reads the row, which is searched from
-/// the right in growing windows, because the part is mostly a tiny fraction of it.
-template <class Part>
-Border useful_part(const Rules& rules, const SavedRows::Extent& extent, const Goal& goal, const Part& part) {
+/// Gives the columns [from, to) of a row.
+using ReadRow = std::function<Border(std::int64_t from, std::int64_t to)>;
+
+/// The part of a row that paths to the goal can use. That is mostly a tiny fraction, so the row is searched
+/// from the right in growing windows.
+Border useful_part(const Rules& rules, const SavedRows::Extent& extent, const Goal& goal,
+                   const ReadRow& read) {
   const std::int64_t rows = goal.row - extent.row;
   const std::int64_t to = std::min(extent.end, goal.column + 1);
-  const std::int64_t start = std::clamp(leftmost_start(rules, extent.row, goal), extent.first, to - 1);
+  const std::int64_t start = std::max(leftmost_start(rules, extent.row, goal), extent.first);
   // Left of a cell that is lower than this, none is high enough.
   const std::int64_t hopeless =
       goal.at_least + rules.tilt(goal.row, goal.column) - rules.steepest() * rows - rules.gap_open;
   for (std::int64_t window = 2 * rows;; window *= 4) {
-    const Border border = part(std::clamp(to - window, extent.first, start), to);
+    const Border border = read(std::clamp(to - window, extent.first, start), to);
     if (border.first == extent.first || border.cells.front().score() < hopeless) {
       std::int64_t first = border.first;
-      while (first < start &&
+      while (first < std::min(start, to) &&
              goal.ceiling(rules, border.row, first, border.at(rules, first).score()) < goal.at_least) {
         ++first;
       }
-      return border.part(first, to);
+      // If all that was computed is dead, the path starts below this row.
+      return first < to ? border.part(first, to)
+                        : Border{.row = border.row, .first = start, .cells = {border.at(rules, start)}};
     }
   }
 }
@@ -55,19 +61,16 @@ class Traceback {
         end_row_(end.row) {}
 
   /// Takes the walk up to a sweep's top row, by way of the rows that the sweep saved.
-  void climb_through(const Border& top, const SavedRows& saved) {  // NOLINT(misc-no-recursion): a few levels
+  void climb_through(const SavedRows& saved, const SavedRows::Extent& top, const ReadRow& read_top) {
     for (std::size_t index = saved.extents.size(); index-- > 0 && !walk_.finished();) {
-      const SavedRows::Extent& extent = saved.extents[index];
-      if (extent.row < walk_.row()) {
-        climb_to(useful_part(problem_.rules, extent, walk_.goal(), [&](std::int64_t from, std::int64_t to) {
-          return saved.part(index, from, to);
-        }));
+      if (saved.extents[index].row < walk_.row()) {
+        climb_to(
+            useful_part(problem_.rules, saved.extents[index], walk_.goal(),
+                        [&](std::int64_t from, std::int64_t to) { return saved.part(index, from, to); }));
       }
     }
     if (!walk_.finished()) {
-      climb_to(useful_part(problem_.rules, {.row = top.row, .first = top.first, .end = top.end()},
-                           walk_.goal(),
-                           [&](std::int64_t from, std::int64_t to) { return top.part(from, to); }));
+      climb_to(useful_part(problem_.rules, top, walk_.goal(), read_top));
     }
   }
 
@@ -76,7 +79,7 @@ class Traceback {
   }
 
  private:
-  void climb_to(const Border& top) {  // NOLINT(misc-no-recursion): a few levels
+  void climb_to(const Border& top) {
     checkpoint();
     if (walk_.try_diagonal(top)) {
       return;
@@ -95,7 +98,8 @@ class Traceback {
                                             .region = region_below(problem_, top, walk_.goal(), true),
                                             .saved_cells = sweeper.cells_to_save(),
                                             .checkpoint = [this](double) { checkpoint(); }});
-    climb_through(top, result.saved);
+    climb_through(result.saved, {.row = top.row, .first = top.first, .end = top.end()},
+                  [&](std::int64_t from, std::int64_t to) { return top.part(from, to); });
   }
 
   void checkpoint() {
@@ -115,9 +119,10 @@ class Traceback {
 }  // namespace
 
 Path trace_back(Context& context, const Problem& problem, const Tuning& tuning, Sweeper& sweeper,
-                const Border& top, const SweepResult& result) {
+                const SweepResult& result) {
   Traceback traceback(context, problem, tuning, sweeper, result.end);
-  traceback.climb_through(top, result.saved);
+  traceback.climb_through(result.saved, {.end = first_row_length(problem)},
+                          [&](std::int64_t from, std::int64_t to) { return first_row(problem, from, to); });
   return traceback.take_path();
 }
 

@@ -17,8 +17,8 @@ struct Path {
   Cigar cigar;
 };
 
-/// `result` is that of a sweep from `top`, the first row, with the alignment's end in it.
+/// `result` is that of a sweep from row 0, with the alignment's end in it.
 Path trace_back(Context& context, const Problem& problem, const Tuning& tuning, Sweeper& sweeper,
-                const Border& top, const SweepResult& result);
+                const SweepResult& result);
 
 }  // namespace headrace::seq::pairwise

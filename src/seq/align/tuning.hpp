@@ -22,6 +22,9 @@ struct Tuning {
   /// How many warps share a sweep, or 0 to choose.
   int gpu_warps = 0;
 
+  /// The least distance between blocks of columns.
+  std::int64_t least_block_step = 16384;
+
   /// The most rows that one sweep saves for the traceback.
   int saved_rows = 512;
   /// The tallest and widest tile whose cells are all kept: a multiple of 32, up to 512, by any width.

@@ -123,6 +123,20 @@ TEST_P(Align, KeepsToAMemoryLimit) {
   EXPECT_THROW(align(hopeless, query, target), ResourceError);
 }
 
+TEST_P(Align, PlacesAReadInALongTargetInLittleMemory) {
+  if (on_gpu()) {
+    GTEST_SKIP() << "a GPU sweeps all blocks at once";
+  }
+  const std::string target = RandomCases(6).letters(1'000'000);
+  ContextOptions options = context_options();
+  options.max_memory = std::ssize(target);
+  Context tight(options);
+  for (const Mode mode : {Mode::local, Mode::semiglobal}) {
+    EXPECT_EQ(describe(align(tight, target.substr(900'000, 30), target, {.mode = mode})),
+              "60 query 0-30 target 900000-900030 30=");
+  }
+}
+
 TEST_P(Align, StopsWhenAskedAndCanGoOn) {
   if (emulated()) {
     GTEST_SKIP() << "an emulated kernel ends before its launch returns";

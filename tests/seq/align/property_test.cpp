@@ -72,6 +72,22 @@ TEST_P(AlignProperty, RepeatsGiveOnePathUnderAnyTiling) {
   });
 }
 
+// These are swept in blocks of columns. Copies of the query tie, and lie across the blocks' borders.
+TEST_P(AlignProperty, ShortQueriesInLongTargets) {
+  for_seeds(emulated() ? 24 : 100, [&](RandomCases& random) {
+    RandomCases::Case pair = random.any_case(random.one_in(25) ? 700 : 40);
+    const std::string copy = pair.target;
+    const auto longest_stretch = static_cast<int>(std::min<std::size_t>(20 * copy.size(), 2500));
+    for (int copies = 0; copies < 6; ++copies) {
+      pair.target += random.letters(random.between(0, longest_stretch)) +
+                     (random.one_in(2) ? copy : random.mutated(copy, 10));
+    }
+    pair.options.mode = random.one_in(2) ? Mode::local : Mode::semiglobal;
+    pair.options.free_ends = {};
+    expect_as_reference(pair, random, 2);
+  });
+}
+
 // Too large for the reference. Scores pass 16 bits here, and pruning has whole tiles to skip.
 TEST_P(AlignProperty, LongPairsAgreeWithTheUnprunedCpu) {
   Context plain({.device = Device::cpu(), .threads = 1});
