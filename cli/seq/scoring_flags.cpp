@@ -95,10 +95,15 @@ seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& que
   const seq::LetterCensus target_letters = targets.census();
   const seq::Alphabet alphabet = flags.alphabet ? *flags.alphabet : detect(query_letters, target_letters);
   seq::Scoring scoring = make_scoring(flags.choices, alphabet, invocation.cancellation());
-  // Every base is an amino acid too, so the wrong kind of scoring would run, and give nonsense. But where the
+  // Every base is an amino acid too, so a protein scoring can be meant for them, though seldom. Where the
   // letters could be either, the scoring tells which they are.
   const bool certain = flags.alphabet || query_letters.plain_alphabet() || target_letters.plain_alphabet();
-  if (certain && scoring.matrix.alphabet() != alphabet) {
+  if (certain && !flags.alphabet && scoring.matrix.alphabet() == seq::Alphabet::protein &&
+      alphabet != seq::Alphabet::protein) {
+    invocation.warn(
+        "the letters look like nucleotides, but are scored as amino acids; if that is meant, give --alphabet "
+        "protein");
+  } else if (certain && scoring.matrix.alphabet() != alphabet) {
     throw InputError(fmt::format(
         "the scoring is for {} sequences, but these are taken as {}; change the scoring, or --alphabet",
         to_string(scoring.matrix.alphabet()), to_string(alphabet)));

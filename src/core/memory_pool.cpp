@@ -43,7 +43,7 @@ void* MemoryPool::allocate(std::size_t bytes) {
     memory = obtain(size);
   }
   if (memory == nullptr) {
-    throw ResourceError(fmt::format(
+    throw MemoryError(fmt::format(
         "out of memory on {}: the job needs {} beside the {} that it has, and {} is free", to_string(device_),
         format_bytes(wanted), format_bytes(used_bytes_), format_bytes(source_->remaining(held_bytes_))));
   }
@@ -85,9 +85,9 @@ std::size_t MemoryPool::block_size(std::size_t bytes) const {
 
 void MemoryPool::check_limit(std::int64_t bytes) const {
   if (options_.limit > 0 && used_bytes_ + bytes > options_.limit) {
-    throw ResourceError(fmt::format("the job needs at least {} of memory on {}, and the memory limit is {}",
-                                    format_bytes(used_bytes_ + bytes), to_string(device_),
-                                    format_bytes(options_.limit)));
+    throw MemoryError(fmt::format("the job needs at least {} of memory on {}, and the memory limit is {}",
+                                  format_bytes(used_bytes_ + bytes), to_string(device_),
+                                  format_bytes(options_.limit)));
   }
 }
 

@@ -22,6 +22,12 @@ class ResourceError : public Error {
   using Error::Error;
 };
 
+/// Memory ran out, or would have passed the context's limit.
+class MemoryError : public ResourceError {
+ public:
+  using ResourceError::ResourceError;
+};
+
 /// The caller asked the job to stop.
 class Cancelled : public Error {
  public:

@@ -2,12 +2,14 @@
 #include "headrace/seq/align.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "headrace/core/bytes.hpp"
 #include "headrace/kernel/dispatch.hpp"
 #include "seq/align/lower_bound.hpp"
 #include "seq/align/problem.hpp"
@@ -132,10 +134,17 @@ class Search {
   std::int64_t cells_ = 0;
 };
 
-}  // namespace
+/// At worst each level of the traceback saves one whole row, and halves the rows. A sweep takes no more than
+/// a third of what is left.
+std::int64_t ample_memory(std::int64_t rows, std::int64_t columns, const AlignOptions& options) {
+  const auto levels = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(rows / Tuning{}.leaf_rows)));
+  const std::int64_t kept_rows = 2 + (options.score_only ? 0 : 3 * levels);
+  const std::int64_t row_bytes = (columns + 1024) * std::int64_t{sizeof(BorderCell)};
+  return (options.strand == Strand::both ? 2 : 1) * (kept_rows * row_bytes + 2 * (rows + columns));
+}
 
-Alignment align(Context& context, std::string_view query, std::string_view target,
-                const AlignOptions& options, const Tuning& tuning) {
+Alignment align_strands(Context& context, std::string_view query, std::string_view target,
+                        const AlignOptions& options, const Tuning& tuning) {
   const Scoring scoring =
       options.scoring ? *options.scoring : Scoring::default_for(detect_alphabet(query, target));
   const bool both = options.strand == Strand::both;
@@ -174,6 +183,19 @@ Alignment align(Context& context, std::string_view query, std::string_view targe
   alignment.device = executor.device();
   alignment.cells = forward.cells() + (reverse ? reverse->cells() : 0);
   return alignment;
+}
+
+}  // namespace
+
+Alignment align(Context& context, std::string_view query, std::string_view target,
+                const AlignOptions& options, const Tuning& tuning) {
+  try {
+    return align_strands(context, query, target, options, tuning);
+  } catch (const MemoryError& error) {
+    throw MemoryError(std::string(error.what()) + "; " +
+                      format_bytes(ample_memory(std::ssize(query), std::ssize(target), options)) +
+                      " is enough for the whole alignment");
+  }
 }
 
 }  // namespace pairwise

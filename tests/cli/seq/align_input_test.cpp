@@ -51,7 +51,13 @@ TEST_F(AlignInput, ThatIsMissingOrBadIsNamed) {
 TEST_F(AlignInput, OfTheWrongKindIsRefused) {
   write("protein.fa", ">p\nMKWLEFPQIL\n");
   EXPECT_TRUE(fails_with(align("query.fa protein.fa"), 2, "give --alphabet"));
-  EXPECT_TRUE(fails_with(align("query.fa target.fa --preset blastp"), 2, "the scoring is for protein"));
+  EXPECT_TRUE(fails_with(align("query.fa target.fa --preset blastp --alphabet dna"), 2,
+                         "the scoring is for protein"));
+  EXPECT_TRUE(
+      fails_with(align("protein.fa protein.fa --matrix NUC.4.4"), 2, "the scoring is for nucleotide"));
+  const auto doubtful = align("query.fa target.fa --preset blastp");
+  EXPECT_EQ(doubtful.status, 0);
+  EXPECT_THAT(doubtful.errors, testing::HasSubstr("are scored as amino acids"));
   EXPECT_TRUE(
       fails_with(align("protein.fa protein.fa --strand both"), 2, "--strand both is for nucleotides"));
   EXPECT_TRUE(fails_with(align("protein.fa protein.fa --format vcf"), 2, "VCF"));

@@ -13,6 +13,7 @@
 namespace headrace::seq::test {
 namespace {
 
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
@@ -113,14 +114,15 @@ TEST_P(Align, WidensTheBandOnRepeats) {
 TEST_P(Align, KeepsToAMemoryLimit) {
   RandomCases random(3);
   const std::string query = random.letters(6000);
-  const std::string target = random.mutated(query, 10);
+  const std::string target = random.mutated(query, 10).substr(0, 5600);
   ContextOptions options = context_options();
-  options.max_memory = 100 * std::ssize(query);
-  Context tight(options);
-  EXPECT_EQ(describe(align(tight, query, target)), aligned(query, target));
   options.max_memory = 10000;
   Context hopeless(options);
-  EXPECT_THROW(align(hopeless, query, target), ResourceError);
+  EXPECT_THAT([&] { align(hopeless, query, target); },
+              ThrowsMessage<MemoryError>(ContainsRegex("7[0-9][0-9][.0-9]* KiB is enough")));
+  options.max_memory = 700 * 1024;
+  Context tight(options);
+  EXPECT_EQ(describe(align(tight, query, target)), aligned(query, target));
 }
 
 TEST_P(Align, PlacesAReadInALongTargetInLittleMemory) {
