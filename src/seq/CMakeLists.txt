@@ -35,3 +35,6 @@ headrace_add_library(seq
   CUDA_SOURCES align/gpu_sweep.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy)
+
+# A strip's state must stay in registers: in local memory the sweep is still right, and five times slower.
+set_source_files_properties(align/gpu_sweep.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)

@@ -43,13 +43,14 @@ struct TaggedCell {
   }
 };
 
-/// Which chunks a strip writes. Each field is 0 until it is known, and is written once.
+/// Which chunks a strip writes. Each field is 0 until it is known.
 struct Link {
   static constexpr int coarse_bits = 16;
   static constexpr std::int64_t nothing = -1;
 
   std::int64_t opening;  ///< The first chunk plus 1, under the high bits of a score there. Or `nothing`.
   std::int64_t end;      ///< One past the last chunk.
+  std::int64_t panels_done;
 
   HEADRACE_HOST_DEVICE static std::int64_t opening_at(int chunk, std::int64_t score) {
     return ((score >> coarse_bits) << 32) | (chunk + 1);
@@ -68,6 +69,15 @@ __device__ __forceinline__ void store_at_once(T* address, T value) {
   *static_cast<volatile T*>(address) = value;
 }
 
+/// One value for the whole warp, in a way that lets the compiler know it.
+__device__ __forceinline__ std::int64_t load_for_warp(const std::int64_t& field) {
+  return __shfl_sync(kernel::all_lanes, load_fresh(&field), 0);
+}
+
+__device__ __forceinline__ bool any_thread(bool holds) {
+  return __any_sync(kernel::all_lanes, holds) != 0;
+}
+
 /// A warp's view of the row above its strip, one chunk at a time. All threads call every function together.
 class RowReader {
  public:
@@ -82,19 +92,26 @@ class RowReader {
         tag_(TaggedCell::tag_of(index)),
         ends_in_stand_in_(index == 0) {}
 
-  /// Waits for the strip above to start, and stands before its first chunk. False if it computes nothing.
-  __device__ bool open() {
+  /// Waits for the strip above to start, and stands before its first chunk. Returns its opening, or 0 if it
+  /// has left a panel behind without one.
+  __device__ std::int64_t open(int panel) {
     std::int64_t opening = 0;
-    while ((opening = __shfl_sync(kernel::all_lanes, load_fresh(&link_->opening), 0)) == 0) {
+    while ((opening = load_for_warp(link_->opening)) == 0 && load_for_warp(link_->panels_done) <= panel) {
       __nanosleep(200);
     }
-    if (opening == Link::nothing) {
-      return false;
+    if (opening != 0 && opening != Link::nothing) {
+      chunk = Link::first_chunk(opening) - 1;
+      first_score = Link::rough_score(opening);
+      prefetch();
     }
-    chunk = Link::first_chunk(opening) - 1;
-    first_score = Link::rough_score(opening);
+    return opening;
+  }
+
+  /// Stands at a chunk again, once `cell` has been restored.
+  __device__ void resume(int at) {
+    chunk = at;
+    first_score = __shfl_sync(kernel::all_lanes, cell[0].score(), 0);
     prefetch();
-    return true;
   }
 
   /// Moves to the next chunk, which starts at `column` of `row`, and starts to load the one after it.
@@ -133,7 +150,7 @@ class RowReader {
       __nanosleep(20);
       load(chunk);
       const std::int64_t end = load_fresh(&link_->end);
-      if (__any_sync(kernel::all_lanes, end != 0 && end <= chunk) != 0) {
+      if (any_thread(end != 0 && end <= chunk)) {
         return false;
       }
     }

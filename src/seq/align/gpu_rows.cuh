@@ -45,7 +45,8 @@ struct SharedRows {
     }
     rows.upload(view_of(std::as_const(cells)));
     const Link link{.opening = Link::opening_at(0, top.cells.front().score()),
-                    .end = std::ssize(cells) / chunk_columns};
+                    .end = std::ssize(cells) / chunk_columns,
+                    .panels_done = 0};
     links.upload({&link, 1});
   }
 
@@ -62,7 +63,8 @@ struct SharedRows {
                            TaggedCell::of(BorderCell::of(zero, zero - rules.gap_open), TaggedCell::tag_of(0));
                        if (offset == 0) {
                          firsts[block * block_links] = {.opening = Link::opening_at(0, zero),
-                                                        .end = length / chunk_columns};
+                                                        .end = length / chunk_columns,
+                                                        .panels_done = 0};
                        }
                      });
   }

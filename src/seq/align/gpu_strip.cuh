@@ -1,6 +1,4 @@
-// One warp's way along a strip: it waits for the strip above, feeds tiles, and prunes.
-//
-// Inside a tile, a word holds tilted scores less a base. The base follows the top row from tile to tile.
+// One warp's way along a strip: it waits for the strip above, prunes, and hands its bottom row down.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -9,466 +7,219 @@
 #include <cstdint>
 
 #include "headrace/kernel/cuda.cuh"
-#include "headrace/kernel/monitor.hpp"
+#include "seq/align/gpu_front.cuh"
 #include "seq/align/gpu_link.cuh"
-#include "seq/align/gpu_tile.cuh"
-#include "seq/align/sweep.hpp"
+#include "seq/align/gpu_sweep.cuh"
 
 namespace headrace::seq::pairwise {
 
-/// What all warps of a sweep update.
-struct SweepCounters {
-  unsigned long long next_strip;
-  unsigned long long tiles;
-  long long best_score;
-};
-
-struct GpuSweep {
-  View<const std::uint8_t> query;
-  View<const std::uint8_t> target;
-  View<const int> pair_scores;
-  int target_letters;
-  Rules rules;
-  GapWords gaps;
-  Region region;
-  StripPlan plan;
-  bool find_end;
-  int tiles_per_strip;  ///< What a strip counts for as progress.
-  std::int64_t origin;  ///< The column at which the first block's chunk 0 starts.
-  ColumnBlocks blocks;
-  std::int64_t row_length;
-
-  View<TaggedCell> rows;  ///< One shared row for each block.
-  View<Link> links;       ///< For each block, the row above each strip and that below the last.
-  View<BorderCell> saved;
-  View<End> ends;  ///< One a warp.
-  SweepCounters* counters;
-  kernel::MonitorLink monitor;
-};
-
+/// One strip in one panel of one block.
 template <class Lanes, int rows>
 class GpuStrip {
   using Tile = pairwise::Tile<Lanes, rows>;
-  static constexpr int halves = Lanes::halves;
+  /// How many chunks the bottom row lags the top.
+  static constexpr int skew = Tile::skew / chunk_columns;
 
  public:
-  /// How far a tile's base lies below the first cell of its top row. It leaves room for the bands that lag,
-  /// for the lowest sums, and under them for a ramp that stands in for a floor that is out of range.
-  HEADRACE_HOST_DEVICE static std::int64_t room_below(const Rules& rules) {
-    return std::int64_t{rules.steepest()} * (Tile::skew + step_columns) + std::int64_t{7} * rules.gap_open +
-           2 + rules.tilt(rows, chunk_columns + step_columns);
-  }
+  /// For each thread: its part of the tile and of the row above.
+  static constexpr int parked_words = Tile::word_count + 2 * step_columns;
 
-  static bool fits(const Rules& rules) {
-    const std::int64_t room_above = std::int64_t{rules.steepest()} * (Tile::strip_rows + chunk_columns + 1) +
-                                    std::int64_t{3} * rules.gap_open;
-    return room_below(rules) + room_above < Lanes::range;
-  }
-
-  __device__ GpuStrip(const GpuSweep& sweep, std::int64_t block, std::int64_t index, End& best)
+  __device__ GpuStrip(const GpuSweep& sweep, std::int64_t block, int panel, std::int64_t index, End& best)
       : sweep_(sweep),
-        rules_(sweep.rules),
-        goal_(sweep.region.goal),
+        panel_(panel),
+        limit_(sweep.panels.limit(panel, index, skew)),
         index_(index),
         top_row_(sweep.plan.top_of(index)),
         origin_(sweep.origin + block * sweep.blocks.step),
-        link_above_(&sweep.links[block * (sweep.plan.strips + 1) + index]),
+        link_(sweep.links[block * (sweep.plan.strips + 1) + index + 1]),
         row_(sweep.rows.subview(block * sweep.row_length, sweep.row_length)),
-        above_(link_above_, row_.data(), index),
-        best_(best) {}
+        above_(&link_ - 1, row_.data(), index),
+        front_(sweep, index, best) {}
 
   __device__ __forceinline__ void run() {
-    compute_strip();
-    // Tiles that were pruned are progress too.
-    count_tiles(std::max(sweep_.tiles_per_strip - reported_tiles_, 0));
+    const std::int64_t opening = wait_for_earlier_panel();
+    if (opening != Link::nothing) {
+      front_.fill_profile();
+      if (opening != 0) {
+        resume(Link::first_chunk(opening));
+      }
+      if (opening != 0 || begin()) {
+        compute_tiles();
+      }
+    }
+    if (panel_ + 1 < sweep_.panels.count) {
+      __threadfence();
+      __syncwarp();
+      store_once(link_.panels_done, panel_ + 1);
+    }
   }
 
  private:
   static constexpr int tiles_between_reports = 1024;
 
-  __device__ __forceinline__ void compute_strip() {
-    Link& link = link_above_[1];
-    fill_profile();
-    if (stop_requested() || !find_start()) {
-      store_once(&link.opening, Link::nothing);
-      return;
+  /// Without the __syncwarp here and in `report`, the compiler cannot prove that the warp stays together, and
+  /// makes slower loops of the tiles.
+  __device__ static void store_once(std::int64_t& field, std::int64_t value) {
+    if (threadIdx.x == 0) {
+      store_at_once(&field, value);
     }
-    store_once(&link.opening, Link::opening_at(above_.chunk, above_.first_score));
-    start();
+    __syncwarp();
+  }
 
-    const int first_chunk = above_.chunk;
+  __device__ std::int64_t column_of(int chunk) const { return origin_ + std::int64_t{chunk} * chunk_columns; }
+
+  __device__ std::int64_t last_column(std::int64_t row) const {
+    return std::min(sweep_.region.last_column(row) + origin_ - sweep_.origin, sweep_.region.goal.column);
+  }
+
+  __device__ bool stop_requested() const {
+    return any_thread(threadIdx.x == 0 && sweep_.monitor.stop_requested());
+  }
+
+  __device__ void report(int tiles) const {
+    if (threadIdx.x == 0) {
+      const auto before = atomicAdd(&sweep_.counters->tiles, static_cast<unsigned long long>(tiles));
+      sweep_.monitor.publish(static_cast<std::int64_t>(before) + tiles);
+    }
+    __syncwarp();
+  }
+
+  /// The strip's opening: 0 if it has yet to start, and `nothing` if it is over.
+  __device__ std::int64_t wait_for_earlier_panel() const {
+    if (panel_ == 0) {
+      return 0;
+    }
+    while (load_for_warp(link_.panels_done) < panel_) {
+      __nanosleep(200);
+    }
+    __threadfence();
+    return load_for_warp(link_.end) != 0 ? Link::nothing : load_for_warp(link_.opening);
+  }
+
+  /// Starts at the first chunk of the row above that has a live cell. False if there is none in this panel.
+  __device__ __forceinline__ bool begin() {
+    const std::int64_t above = stop_requested() ? Link::nothing : above_.open(panel_);
+    bool dead = above == Link::nothing;
+    bool live = false;
+    while (above != 0 && !dead && !live && above_.chunk + 1 < limit_) {
+      const std::int64_t column = column_of(above_.chunk + 1);
+      dead = column > last_column(top_row_);
+      if (!dead) {
+        above_.next(sweep_.rules, top_row_, column);
+        dead = above_.past_end;
+        live = !dead && is_live_above(column);
+      }
+    }
+    if (dead) {
+      store_once(link_.opening, Link::nothing);
+      report(sweep_.tiles_per_strip);
+    } else if (live) {
+      first_chunk_ = above_.chunk;
+      store_once(link_.opening, Link::opening_at(first_chunk_, above_.first_score));
+      front_.start(above_, column_of(first_chunk_));
+    }
+    return live;
+  }
+
+  __device__ bool is_live_above(std::int64_t chunk_start) const {
+    const Region& region = sweep_.region;
+    const std::int64_t own = chunk_start + step_columns * threadIdx.x;
+    return region.starts_at_edge(top_row_) ||
+           (chunk_start + chunk_columns > region.first_column(top_row_) &&
+            any_thread(front_.is_live(top_row_, own, above_.cell[0].score()) ||
+                       front_.is_live(top_row_, own + 1, above_.cell[1].score())));
+  }
+
+  __device__ __forceinline__ void compute_tiles() {
     const auto last_chunk =
         static_cast<int>((last_column(top_row_ + Tile::strip_rows) - origin_) / chunk_columns);
     const std::int64_t saved_index = sweep_.plan.saved_index(index_);
     const std::uint64_t tag = TaggedCell::tag_of(index_ + 1);
     int chunks_past_end = 0;
-    int tiles = 0;
     while (true) {
-      compute_tile();
-      ++tiles;
-      // The bottom row is `halves` chunks behind the top.
-      const int done_chunk = above_.chunk - halves;
-      if (done_chunk >= first_chunk) {
-        hand_down(done_chunk, tag, saved_index, done_chunk - first_chunk);
+      front_.advance(above_);
+      const int done_chunk = above_.chunk - skew;
+      if (done_chunk >= first_chunk_) {
+        hand_down(done_chunk, tag, saved_index);
+        const int tiles = done_chunk - first_chunk_ + 1;
+        const bool time_to_report = tiles % tiles_between_reports == 0;
+        if (time_to_report) {
+          report(tiles_between_reports);
+        }
         chunks_past_end += above_.past_end ? 1 : 0;
-        if (done_chunk >= last_chunk || (chunks_past_end >= halves && !has_live_cell()) ||
-            (tiles % tiles_between_reports == 0 && report_and_look())) {
-          store_once(&link.end, std::int64_t{done_chunk} + 1);
-          break;
+        if (done_chunk >= last_chunk || (chunks_past_end >= skew && !front_.has_live_cell()) ||
+            (time_to_report && stop_requested())) {
+          store_once(link_.end, done_chunk + 1);
+          // Tiles that were pruned are progress too.
+          report(std::max(sweep_.tiles_per_strip - tiles + tiles % tiles_between_reports, 0));
+          return;
         }
       }
-      column_ += chunk_columns;
-      above_.next(rules_, top_row_, column_);
-    }
-  }
-
-  __device__ static int band(int half) { return half * kernel::warp_size + static_cast<int>(threadIdx.x); }
-  __device__ static bool any(bool holds) { return __any_sync(kernel::all_lanes, holds) != 0; }
-
-  __device__ static void store_once(std::int64_t* address, std::int64_t value) {
-    if (threadIdx.x == 0) {
-      store_at_once(address, value);
-    }
-  }
-
-  __device__ std::int64_t last_column(std::int64_t row) const {
-    return std::min(sweep_.region.last_column(row) + origin_ - sweep_.origin, goal_.column);
-  }
-
-  /// The first cell of a band in the tile.
-  __device__ std::int64_t row_of(int half) const { return top_row_ + 1 + band(half) * rows; }
-  __device__ std::int64_t column_of(int half) const { return column_ - step_columns * band(half); }
-
-  __device__ std::int64_t score_in(Word word, int half) const { return base_ + Lanes::get(word, half); }
-  __device__ Word word_of(std::int64_t score, int half) const {
-    return Lanes::put(static_cast<int>(score - base_), half);
-  }
-
-  __device__ bool stop_requested() const { return any(threadIdx.x == 0 && sweep_.monitor.stop_requested()); }
-
-  __device__ void count_tiles(int tiles) const {
-    if (threadIdx.x == 0) {
-      const unsigned long long before =
-          atomicAdd(&sweep_.counters->tiles, static_cast<unsigned long long>(tiles));
-      sweep_.monitor.publish(static_cast<std::int64_t>(before) + tiles);
-    }
-  }
-
-  /// True if the host wants the sweep to stop.
-  __device__ bool report_and_look() {
-    count_tiles(tiles_between_reports);
-    reported_tiles_ += tiles_between_reports;
-    return stop_requested();
-  }
-
-  __device__ bool is_live(std::int64_t row, std::int64_t column, std::int64_t tilted) const {
-    return !sweep_.region.prune || goal_.ceiling(rules_, row, column, tilted) >= at_least_;
-  }
-
-  template <class ScoreOfRow>
-  __device__ static void write_profile(int letter, int half, const ScoreOfRow& score_of_row) {
-#pragma unroll
-    for (int quad = 0; quad < Tile::score_quads; ++quad) {
-      Word words[4] = {};
-#pragma unroll
-      for (int r = 0; r < 4 * Lanes::rows_per_score_word; ++r) {
-        words[r / Lanes::rows_per_score_word] |=
-            Lanes::score_bits(score_of_row(4 * Lanes::rows_per_score_word * quad + r), half, r);
+      // Past the end of the row above there is nothing to wait for, and mostly little left to do.
+      if (above_.chunk + 1 >= limit_ && !above_.past_end) {
+        park();
+        return;
       }
-      Tile::profile(letter * Tile::letter_bytes, half, quad) =
-          make_uint4(words[0], words[1], words[2], words[3]);
+      above_.next(sweep_.rules, top_row_, column_of(above_.chunk + 1));
     }
   }
 
-  /// Rows below the goal score 0 tilted, so that they never beat the cell that they came from.
-  __device__ void fill_profile() const {
-#pragma unroll 1
-    for (int half = 0; half < halves; ++half) {
-      const std::int64_t first = row_of(half);
-#pragma unroll 1
-      for (int letter = 0; letter < sweep_.target_letters; ++letter) {
-        write_profile(letter, half, [&](int r) {
-          return first + r > goal_.row
-                     ? 0
-                     : rules_.tilted_pair(
-                           sweep_.pair_scores[sweep_.query[first + r - 1] * sweep_.target_letters + letter]);
-        });
-      }
-    }
-  }
-
-  /// Moves to the first chunk of the row above that has a live cell, if there is one.
-  __device__ bool find_start() {
-    if (!above_.open()) {
-      return false;
-    }
-    const Region& region = sweep_.region;
-    column_ = origin_ + std::int64_t{above_.chunk} * chunk_columns;
-    at_least_ = load_fresh(&sweep_.counters->best_score);
-    bool live = false;
-    while (!live) {
-      column_ += chunk_columns;
-      if (column_ > last_column(top_row_)) {
-        return false;
-      }
-      above_.next(rules_, top_row_, column_);
-      if (above_.past_end) {
-        return false;
-      }
-      const std::int64_t own = column_ + step_columns * threadIdx.x;
-      live = region.starts_at_edge(top_row_) || (column_ + chunk_columns > region.first_column(top_row_) &&
-                                                 any(is_live(top_row_, own, above_.cell[0].score()) ||
-                                                     is_live(top_row_, own + 1, above_.cell[1].score())));
-    }
-    return true;
-  }
-
-  /// The lower bands start left of the strip's first column. There they meet a letter whose score keeps their
-  /// cells as they are, which are those of the first column: its top's insertion, or a free start.
-  __device__ __forceinline__ void start() {
-    first_column_ = column_;
-    base_ = above_.first_score - room_below(rules_);
-    const std::int64_t insertion = __shfl_sync(kernel::all_lanes, above_.cell[0].insertion(), 0);
-    const bool free = rules_.free_query_start && column_ == 0;
-    const auto first_cells = [&](int r) {
-      Word word = 0;
-#pragma unroll
-      for (int half = 0; half < halves; ++half) {
-        word |= word_of(free ? rules_.tilt(row_of(half) + r, 0) : insertion, half);
-      }
-      return word;
-    };
-    const Word open = sweep_.gaps.open_step;
-#pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      tile_.column.cell[r] = first_cells(r);
-      tile_.column.deletion[r] = tile_.column.cell[r] + open;
-    }
-    tile_.corner = first_cells(-1);
+  __device__ __forceinline__ void hand_down(int chunk, std::uint64_t tag, std::int64_t saved_index) const {
 #pragma unroll
     for (int c = 0; c < step_columns; ++c) {
-      tile_.passed_cell[c] = Tile::pass_down(tile_.column.cell[rows - 1]);
-      tile_.passed_insertion[c] = tile_.passed_cell[c] + open;
-    }
-#pragma unroll
-    for (int half = 0; half < halves; ++half) {
-      write_profile(sweep_.target_letters, half, [&](int) { return free ? rules_.gap_extend : 0; });
-      earlier_letters_[half] = make_uint2(outside_offset(), outside_offset());
-    }
-    fetch_letters(column_);
-  }
-
-  __device__ unsigned outside_offset() const { return sweep_.target_letters * Tile::letter_bytes; }
-
-  __device__ __forceinline__ void fetch_letters(std::int64_t chunk_start) {
-#pragma unroll
-    for (int c = 0; c < step_columns; ++c) {
-      const std::int64_t column = chunk_start + step_columns * threadIdx.x + c;
-      letters_[c] = column > first_column_ && column <= goal_.column ? sweep_.target[column - 1]
-                                                                     : sweep_.target_letters;
-    }
-  }
-
-  /// Puts the tile's inputs in shared memory, and starts to load those of the next.
-  __device__ __forceinline__ void stage() {
-    typename Tile::Shared& shared = Tile::shared();
-    const std::int64_t base = above_.first_score - room_below(rules_);
-    tile_.add_to_all(Lanes::step(static_cast<int>(base_ - base)));
-    base_ = base;
-    shared.top[threadIdx.x] =
-        make_uint4(word_of(above_.cell[0].score(), 0), word_of(above_.cell[0].insertion(), 0),
-                   word_of(above_.cell[1].score(), 0), word_of(above_.cell[1].insertion(), 0));
-    const uint2 newest = make_uint2(letters_[0] * Tile::letter_bytes, letters_[1] * Tile::letter_bytes);
-    shared.letters[Tile::bands + threadIdx.x] = newest;
-#pragma unroll
-    for (int half = 0; half < halves; ++half) {
-      shared.letters[band(half)] = earlier_letters_[half];
-      earlier_letters_[half] = half + 1 < halves ? earlier_letters_[(half + 1) % halves] : newest;
-    }
-    fetch_letters(column_ + chunk_columns);
-  }
-
-  /// Whether the right edge of the tile just computed has a live cell. None of a band's cells on an edge is
-  /// more than two gap openings above its last, or lies above or left of the corner before its latest step.
-  __device__ bool has_live_cell() const {
-    bool live = false;
-#pragma unroll
-    for (int half = 0; half < halves; ++half) {
-      live = live || is_live(row_of(half) - 1, column_of(half) + chunk_columns - step_columns,
-                             score_in(tile_.column.cell[rows - 1], half) + 2 * rules_.gap_open);
-    }
-    return any(live);
-  }
-
-  /// The word for a score in the tile's first cell, or the nearest int. What follows runs for every tile, and
-  /// needs no more than 32 bits from here on.
-  __device__ int level_of(std::int64_t score) const {
-    return static_cast<int>(
-        std::clamp<std::int64_t>(score + rules_.tilt(top_row_ + 1, column_) - base_, INT32_MIN, INT32_MAX));
-  }
-
-  /// How much more a band's first cell is tilted than the tile's.
-  __device__ int tilt_of(int half) const { return rules_.gap_extend * (rows - step_columns) * band(half); }
-
-  /// Bounds the tile's scores by its top and left edges.
-  __device__ __forceinline__ Extras extras_for_tile() const {
-    if (!rules_.local) {
-      const bool last_strip = index_ + 1 == sweep_.plan.strips;
-      const bool at_edge = column_ + chunk_columns > goal_.column;
-      const bool may_end = (last_strip && (goal_.any_column || at_edge)) || (at_edge && goal_.any_row);
-      return sweep_.find_end && may_end ? Extras::search : Extras::none;
-    }
-    int highest = static_cast<int>(above_.cell[step_columns - 1].score() - base_) -
-                  rules_.gap_extend * step_columns * static_cast<int>(threadIdx.x);
-    int lowest = INT32_MAX;
-#pragma unroll
-    for (int half = 0; half < halves; ++half) {
-      highest = std::max(highest, Lanes::get(tile_.column.cell[rows - 1], half) - tilt_of(half));
-      lowest = std::min(lowest, Lanes::get(tile_.column.cell[0], half) - tilt_of(half));
-    }
-    const int two_gaps = 2 * rules_.gap_open;
-    const int most_gain =
-        two_gaps + rules_.gap_extend * (step_columns + 1) + rules_.best_pair * (chunk_columns + step_columns);
-    if (sweep_.find_end && any(highest >= level_of(at_least_ - most_gain))) {
-      return Extras::search;
-    }
-    const int most_loss = two_gaps + rules_.gap_extend * (rows + chunk_columns);
-    return any(lowest < level_of(most_loss)) ? Extras::floor : Extras::none;
-  }
-
-  __device__ __forceinline__ Word floor_word() const {
-    const int level = rules_.local ? level_of(0) : INT32_MIN;
-    Word floor = 0;
-#pragma unroll
-    for (int half = 0; half < halves; ++half) {
-      floor |= Lanes::put(std::max(level + tilt_of(half), 0), half);
-    }
-    return floor;
-  }
-
-  __device__ __forceinline__ void compute_tile() {
-    stage();
-    const Extras extras = extras_for_tile();
-    const long long best_elsewhere = load_fresh(&sweep_.counters->best_score);
-    const GapWords& gaps = sweep_.gaps;
-    TileSearch<Lanes, rows> search;
-    __syncwarp();
-    if (extras == Extras::none) {
-      tile_.template compute<Extras::none>(gaps, 0, search);
-    } else if (extras == Extras::floor) {
-      tile_.template compute<Extras::floor>(gaps, floor_word(), search);
-    } else {
-      begin_search(search);
-      tile_.template compute<Extras::search>(gaps, floor_word(), search);
-      end_search(search);
-    }
-    __syncwarp();
-    at_least_ = std::max<std::int64_t>(at_least_, best_elsewhere);
-  }
-
-  __device__ __forceinline__ void begin_search(TileSearch<Lanes, rows>& search) const {
-    const auto within_tile = [](std::int64_t columns) {
-      return static_cast<int>(std::clamp<std::int64_t>(columns, -1, chunk_columns));
-    };
-#pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      search.row_offset[r] = 0;
-    }
-    search.best = 0;
-#pragma unroll
-    for (int half = 0; half < halves; ++half) {
-      const std::int64_t goal_offset = goal_.row - row_of(half);
-#pragma unroll
-      for (int r = 0; r < rows; ++r) {
-        const bool may_end = rules_.local || (goal_.any_column && r == goal_offset);
-        search.row_offset[r] |=
-            Lanes::put(may_end ? -r * rules_.gap_extend : static_cast<int>(-Lanes::range), half);
-      }
-      search.first_column[half] = within_tile(first_column_ - column_of(half));
-      search.last_column[half] = within_tile(goal_.column - column_of(half));
-      search.edge_column[half] = rules_.local ? -1 : search.last_column[half];
-      const std::int64_t too_low = at_least_ - 1 + rules_.tilt(row_of(half), column_of(half)) - base_;
-      search.best |=
-          Lanes::put(static_cast<int>(std::clamp<std::int64_t>(too_low, -1, Lanes::range - 1)), half);
-      search.best_column[half] = -1;
-    }
-  }
-
-  __device__ __forceinline__ void end_search(const TileSearch<Lanes, rows>& search) {
-#pragma unroll
-    for (int half = 0; half < halves; ++half) {
-      offer_snapshot(Snapshot::best, half, search.best_column[half]);
-      offer_snapshot(Snapshot::edge, half, search.edge_column[half]);
-    }
-    if (best_.score > at_least_) {
-      at_least_ = best_.score;
-      atomicMax(&sweep_.counters->best_score, static_cast<long long>(best_.score));
-    }
-  }
-
-  /// Offers the best cell of a kept column in which an alignment may end.
-  __device__ __forceinline__ void offer_snapshot(Snapshot which, int half, int at) {
-    if (at < 0 || at >= chunk_columns) {
-      return;
-    }
-    const std::int64_t column = column_of(half) + at;
-    const auto last = static_cast<int>(std::clamp<std::int64_t>(goal_.row - row_of(half), -1, rows));
-    const bool any_row = goal_.admits(rules_, goal_.row - 1, column);
-    int highest = -1;
-    int highest_row = 0;
-#pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      const int score =
-          Lanes::get(Tile::shared().snapshots.cell(which, half, r), half) - r * rules_.gap_extend;
-      if ((r == last || (any_row && r < last)) && score > highest) {
-        highest = score;
-        highest_row = r;
-      }
-    }
-    if (highest >= 0) {
-      best_.offer({.score = base_ + highest - rules_.tilt(row_of(half), column),
-                   .row = row_of(half) + highest_row,
-                   .column = column});
-    }
-  }
-
-  __device__ __forceinline__ void hand_down(int chunk, std::uint64_t tag, std::int64_t saved_index,
-                                            int chunks_before) const {
-    constexpr int last = halves - 1;
-    const uint4 words = Tile::shared().bottom[threadIdx.x];
-    const BorderCell cells[] = {BorderCell::of(score_in(words.x, last), score_in(words.y, last)),
-                                BorderCell::of(score_in(words.z, last), score_in(words.w, last))};
-#pragma unroll
-    for (int c = 0; c < step_columns; ++c) {
-      const std::int64_t within = step_columns * threadIdx.x + c;
-      store_at_once(&row_[std::int64_t{chunk} * chunk_columns + within].bits,
-                    TaggedCell::of(cells[c], tag).bits);
+      const BorderCell cell = front_.bottom_cell(c);
+      const std::int64_t at = std::int64_t{chunk} * chunk_columns + step_columns * threadIdx.x + c;
+      store_at_once(&row_[at].bits, TaggedCell::of(cell, tag).bits);
       if (saved_index >= 0) {
-        sweep_.saved[saved_index * sweep_.plan.saved_stride + std::int64_t{chunks_before} * chunk_columns +
-                     within] = cells[c];
+        sweep_
+            .saved[saved_index * sweep_.plan.saved_stride + at - std::int64_t{first_chunk_} * chunk_columns] =
+            cell;
       }
     }
+  }
+
+  __device__ Word* parked_word(int word) const {
+    return &sweep_.parked[(index_ * parked_words + word) * kernel::warp_size + threadIdx.x];
+  }
+
+  __device__ __forceinline__ void park() {
+    int word = 0;
+    const auto keep = [&](Word value) { *parked_word(word++) = value; };
+    front_.words(keep);
+#pragma unroll
+    for (const BorderCell& cell : above_.cell) {
+      keep(static_cast<Word>(cell.bits));
+      keep(static_cast<Word>(cell.bits >> 32));
+    }
+  }
+
+  __device__ __forceinline__ void resume(int first_chunk) {
+    int word = 0;
+    const auto kept = [&] { return load_fresh(parked_word(word++)); };
+    front_.words([&](Word& value) { value = kept(); });
+#pragma unroll
+    for (BorderCell& cell : above_.cell) {
+      const std::uint64_t low = kept();
+      cell.bits = static_cast<std::int64_t>(low | std::uint64_t{kept()} << 32);
+    }
+    const int chunk = sweep_.panels.limit(panel_ - 1, index_, skew);
+    first_chunk_ = first_chunk;
+    above_.resume(chunk - 1);
+    front_.resume(above_, column_of(first_chunk), column_of(chunk));
+    above_.next(sweep_.rules, top_row_, column_of(chunk));
   }
 
   const GpuSweep& sweep_;
-  const Rules& rules_;
-  const Goal& goal_;
+  const int panel_;
+  const int limit_;
   const std::int64_t index_;
   const std::int64_t top_row_;
   const std::int64_t origin_;
-  Link* const link_above_;
+  Link& link_;  // To the strip below.
   const View<TaggedCell> row_;
   RowReader above_;
-  End& best_;
-
-  Tile tile_;
-  std::int64_t first_column_ = 0;
-  std::int64_t column_ = 0;  // The first of the tile's top row.
-  std::int64_t base_ = 0;
-  std::int64_t at_least_ = 0;
-  int reported_tiles_ = 0;
-  unsigned letters_[step_columns];  // This thread's, of the next tile's top row.
-  uint2 earlier_letters_[halves];   // The same of the tiles before, as offsets.
+  GpuFront<Lanes, rows> front_;
+  int first_chunk_ = 0;
 };
 
 }  // namespace headrace::seq::pairwise

@@ -19,10 +19,10 @@
 namespace headrace::seq::pairwise {
 namespace {
 
-/// A block is one warp. It waits only for an earlier strip, which a running block has taken, so the sweep
-/// ends however few blocks are resident and in whatever order they start.
+/// Each warp is a thread block. It waits only for earlier tasks, which running warps have taken, so the sweep
+/// ends however few are resident and in whatever order they start.
 template <class Lanes, int rows>
-__global__ void __launch_bounds__(kernel::warp_size) sweep_kernel(const __grid_constant__ GpuSweep sweep) {
+__global__ void __launch_bounds__(kernel::warp_size, 1) sweep_kernel(const __grid_constant__ GpuSweep sweep) {
   using Shape = Tile<Lanes, rows>;
   typename Shape::Shared& shared = Shape::shared();
   shared.zeros[threadIdx.x + 1] = make_uint4(0, 0, 0, 0);
@@ -33,13 +33,17 @@ __global__ void __launch_bounds__(kernel::warp_size) sweep_kernel(const __grid_c
 
   End best;
   while (true) {
-    const unsigned long long ticket = threadIdx.x == 0 ? atomicAdd(&sweep.counters->next_strip, 1ULL) : 0;
-    const auto strip = static_cast<std::int64_t>(__shfl_sync(kernel::all_lanes, ticket, 0));
-    if (strip >= sweep.blocks.count * sweep.plan.strips) {
+    const unsigned long long ticket = threadIdx.x == 0 ? atomicAdd(&sweep.counters->next_task, 1ULL) : 0;
+    const auto task = static_cast<std::int64_t>(__shfl_sync(kernel::all_lanes, ticket, 0));
+    // A sweep has several blocks or several panels, never both.
+    const std::int64_t part = task / sweep.plan.strips;
+    if (part >= sweep.blocks.count * sweep.panels.count) {
       break;
     }
-    GpuStrip<Lanes, rows>(sweep, strip / sweep.plan.strips, strip % sweep.plan.strips, best).run();
-    // Without this the compiler cannot prove that the warp stays together, and the tiles' loops suffer.
+    const bool in_panels = sweep.panels.count > 1;
+    GpuStrip<Lanes, rows>(sweep, in_panels ? 0 : part, in_panels ? static_cast<int>(part) : 0,
+                          task % sweep.plan.strips, best)
+        .run();
     __syncwarp();
   }
 
@@ -58,6 +62,8 @@ struct Variant {
   void (*kernel)(GpuSweep);
   int lane_rows;
   int strip_rows;
+  int skew_chunks;
+  int parked_words;  ///< For each strip.
   std::size_t shared_bytes;
   int resident_warps;  ///< 0 if the scoring or the profile is too large for it.
   GapWords gaps;
@@ -65,11 +71,13 @@ struct Variant {
   template <class Lanes, int rows>
   static Variant of(GpuExecutor& gpu, const Problem& problem) {
     const std::size_t shared_bytes = Tile<Lanes, rows>::shared_bytes(problem.target_letters);
-    const bool fits = GpuStrip<Lanes, rows>::fits(problem.rules) &&
+    const bool fits = GpuFront<Lanes, rows>::fits(problem.rules) &&
                       std::cmp_less_equal(shared_bytes, gpu.max_shared_memory());
     return {.kernel = sweep_kernel<Lanes, rows>,
             .lane_rows = rows,
             .strip_rows = Tile<Lanes, rows>::strip_rows,
+            .skew_chunks = Tile<Lanes, rows>::skew / chunk_columns,
+            .parked_words = GpuStrip<Lanes, rows>::parked_words * kernel::warp_size,
             .shared_bytes = shared_bytes,
             .resident_warps = fits ? kernel::resident_blocks(gpu, sweep_kernel<Lanes, rows>,
                                                              kernel::warp_size, shared_bytes)
@@ -82,7 +90,7 @@ bool suits_narrow_lanes(const GpuExecutor& gpu, const Problem& problem) {
   constexpr int first_with_dpx = 90;
   const Rules& rules = problem.rules;
   const auto fits_a_byte = [](int tilted) { return std::abs(tilted) <= NarrowLanes::largest_pair; };
-  return gpu.compute_capability() >= first_with_dpx && GpuStrip<NarrowLanes, 8>::fits(rules) &&
+  return gpu.compute_capability() >= first_with_dpx && GpuFront<NarrowLanes, 8>::fits(rules) &&
          fits_a_byte(rules.gap_extend) && std::ranges::all_of(problem.pair_scores, [&](int score) {
            return fits_a_byte(rules.tilted_pair(score));
          });
@@ -91,6 +99,7 @@ bool suits_narrow_lanes(const GpuExecutor& gpu, const Problem& problem) {
 struct Launch {
   const Variant* variant;
   std::int64_t warps;
+  int panels;
   std::int64_t cycles;
 };
 
@@ -120,12 +129,14 @@ class GpuSweeper final : public Sweeper {
 
     SweepResult result{.end = {}, .saved = plan.allocate(gpu_)};
     SharedRows shared(gpu_, problem_.rules, sweep, plan);
+    const Panels panels = cut_panels(launch, plan, shared.chunks);
+    Buffer<Word> parked(gpu_, panels.count > 1 ? plan.strips * variant.parked_words : 0);
     Buffer<End> ends(gpu_, launch.warps);
-    const SweepCounters start{.next_strip = 0, .tiles = 0, .best_score = sweep.region.goal.at_least};
+    const SweepCounters start{.next_task = 0, .tiles = 0, .best_score = sweep.region.goal.at_least};
     Buffer<SweepCounters> counters(gpu_, View<const SweepCounters>(&start, 1));
 
     kernel::Monitor monitor(gpu_);
-    kernel::launch(gpu_, variant.kernel, {.blocks = launch.warps, .shared_bytes = variant.shared_bytes},
+    kernel::launch(gpu_, variant.kernel, {.blocks = launch.warps, .shared_bytes = even_share(launch)},
                    GpuSweep{.query = query_.view(),
                             .target = target_.view(),
                             .pair_scores = pair_scores_.view(),
@@ -138,9 +149,11 @@ class GpuSweeper final : public Sweeper {
                             .tiles_per_strip = tiles_per_strip,
                             .origin = sweep.top.first,
                             .blocks = sweep.blocks,
+                            .panels = panels,
                             .row_length = shared.row_length,
                             .rows = shared.rows.view(),
                             .links = shared.links.view(),
+                            .parked = parked.view(),
                             .saved = result.saved.cells.view(),
                             .ends = ends.view(),
                             .counters = counters.data(),
@@ -189,7 +202,26 @@ class GpuSweeper final : public Sweeper {
     }
     Launch launch = std::ranges::min(launches, {}, &Launch::cycles);
     launch.warps = tuning_.gpu_warps > 0 ? tuning_.gpu_warps : launch.warps;
+    launch.panels = tuning_.gpu_panels > 0 && sweep.blocks.count == 1 ? tuning_.gpu_panels : launch.panels;
     return launch;
+  }
+
+  /// Enough shared memory that no multiprocessor can take more than its share of the warps.
+  std::size_t even_share(const Launch& launch) const {
+    constexpr std::int64_t reserved = 1024;  // By the driver, for each thread block.
+    constexpr std::int64_t granule = 256;
+    const std::int64_t warps_each = 4 * ceil_div(launch.warps, schedulers());
+    const std::int64_t share =
+        ((gpu_.max_shared_memory() + reserved) / warps_each - reserved) / granule * granule;
+    return std::max<std::int64_t>(share, static_cast<std::int64_t>(launch.variant->shared_bytes));
+  }
+
+  static Panels cut_panels(const Launch& launch, const StripPlan& plan, int row_chunks) {
+    if (launch.panels == 1) {
+      return {};
+    }
+    const int slanted_chunks = narrow<int>(row_chunks + plan.strips * launch.variant->skew_chunks);
+    return {.count = launch.panels, .chunks = ceil_div(slanted_chunks, launch.panels)};
   }
 
   /// A pipeline moves at the pace of its busiest scheduler. The figures are an H100's.
@@ -202,16 +234,28 @@ class GpuSweeper final : public Sweeper {
     const std::int64_t warps = std::min({strips, (width / lag_columns + 2) * sweep.blocks.count,
                                          sharing * schedulers(), std::int64_t{variant.resident_warps}});
 
-    const std::int64_t full_rounds = (strips - 1) / warps;
-    // Pruned strips are of all lengths, about half the bound's on average, and do not go in rounds.
-    const std::int64_t if_busy =
-        region.prune
-            ? strips * width / 2 / warps
-            : (full_rounds + 1) * width + std::min(strips - full_rounds * warps, depth) * lag_columns;
+    const std::int64_t rounds = ceil_div(strips, warps);
+    // Strips that are pruned hard are of all lengths, about half the bound's on average. They even out by
+    // themselves, as many rounds do. Panels must be wide enough to hold most of the pipeline.
+    const bool ragged =
+        region.prune &&
+        !(problem_.rules.local && 10 * region.goal.at_least < problem_.rules.best_pair * region.goal.row);
+    const bool uneven = !ragged && rounds > 1 && rounds <= 8 && sweep.blocks.count == 1;
+    const std::int64_t fill = warps * lag_columns * 2 / 3;
+    const std::int64_t panels = uneven ? std::clamp<std::int64_t>(width / fill, 1, 12) : 1;
+    std::int64_t if_busy = rounds * width + std::min(strips - (rounds - 1) * warps, depth) * lag_columns;
+    if (ragged) {
+      if_busy = strips * width / 2 / warps;
+    } else if (panels > 1) {
+      if_busy = strips * width / warps + width / panels / 2 + fill;
+    }
     const std::int64_t if_waiting = region.rightmost - sweep.top.first + depth * lag_columns;
     const std::int64_t cycles_per_column =
         warps > schedulers() ? 20 * variant.lane_rows + 24 : 11 * variant.lane_rows + 18;
-    return {.variant = &variant, .warps = warps, .cycles = std::max(if_busy, if_waiting) * cycles_per_column};
+    return {.variant = &variant,
+            .warps = warps,
+            .panels = static_cast<int>(panels),
+            .cycles = std::max(if_busy, if_waiting) * cycles_per_column};
   }
 
   GpuExecutor& gpu_;

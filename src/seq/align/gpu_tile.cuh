@@ -69,17 +69,21 @@ class Tile {
         sizeof(Shared) + letter_offset)[(half * score_quads + quad) * kernel::warp_size + threadIdx.x];
   }
 
-  __device__ __forceinline__ void add_to_all(Word step) {
+  static constexpr int word_count = 2 * rows + 1 + 2 * step_columns;
+
+  /// Calls `visit` with each word of the tile's edge.
+  template <class Visit>
+  __device__ __forceinline__ void words(const Visit& visit) {
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
-      column.cell[r] += step;
-      column.deletion[r] += step;
+      visit(column.cell[r]);
+      visit(column.deletion[r]);
     }
-    corner += step;
+    visit(corner);
 #pragma unroll
     for (int c = 0; c < step_columns; ++c) {
-      passed_cell[c] += step;
-      passed_insertion[c] += step;
+      visit(passed_cell[c]);
+      visit(passed_insertion[c]);
     }
   }
 

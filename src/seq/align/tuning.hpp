@@ -21,6 +21,8 @@ struct Tuning {
   int gpu_lane_rows = 0;
   /// How many warps share a sweep, or 0 to choose.
   int gpu_warps = 0;
+  /// In how many panels they take each strip, or 0 to choose.
+  int gpu_panels = 0;
 
   /// The least distance between blocks of columns.
   std::int64_t least_block_step = 16384;

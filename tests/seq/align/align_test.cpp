@@ -164,9 +164,9 @@ TEST_P(AlignOnGpu, FinishesWhenItsBlocksAreNotAllResident) {
   const std::string target = random.mutated(query.substr(query.size() - 1000), 10);
   Context cpu({.device = Device::cpu()});
   const AlignOptions options{.prune = false};
-  EXPECT_EQ(
-      describe(pairwise::align(context(), query, target, options, {.gpu_lane_rows = 8, .gpu_warps = strips})),
-      describe(align(cpu, query, target, options)));
+  EXPECT_EQ(describe(pairwise::align(context(), query, target, options,
+                                     {.gpu_lane_rows = 8, .gpu_warps = strips, .gpu_panels = 3})),
+            describe(align(cpu, query, target, options)));
 }
 
 }  // namespace

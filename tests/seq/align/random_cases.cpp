@@ -112,6 +112,7 @@ pairwise::Tuning RandomCases::any_tuning() {
           .cpu_tile_columns = one_of({1, 7, 32, 256}),
           .gpu_lane_rows = one_of({8, 8, 16}),
           .gpu_warps = one_of({0, 1, 2, 9}),
+          .gpu_panels = one_of({0, 2, 5, 40}),
           .least_block_step = one_of({1, 300, 16384}),
           .saved_rows = one_of({1, 2, 5, 512}),
           .leaf_rows = one_of({32, 64, 512}),
