@@ -140,7 +140,9 @@ std::int64_t ample_memory(std::int64_t rows, std::int64_t columns, const AlignOp
   const auto levels = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(rows / Tuning{}.leaf_rows)));
   const std::int64_t kept_rows = 2 + (options.score_only ? 0 : 3 * levels);
   const std::int64_t row_bytes = (columns + 1024) * std::int64_t{sizeof(BorderCell)};
-  return (options.strand == Strand::both ? 2 : 1) * (kept_rows * row_bytes + 2 * (rows + columns));
+  // A GPU also holds the letters, and the state of paused strips.
+  const std::int64_t other_bytes = 16 * rows + 2 * columns;
+  return (options.strand == Strand::both ? 2 : 1) * (kept_rows * row_bytes + other_bytes);
 }
 
 Alignment align_strands(Context& context, std::string_view query, std::string_view target,

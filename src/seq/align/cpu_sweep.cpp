@@ -142,7 +142,7 @@ class Pipeline {
     const std::int64_t top_row = plan_.top_of(index);
     const std::int64_t bottom_row = std::min(top_row + shape_.rows, region_.goal.row);
     const std::optional<std::int64_t> first = find_start(above, top_row);
-    if (!first) {
+    if (!first || failed_) {
       return;
     }
     const int rows = static_cast<int>(bottom_row - top_row);

@@ -119,8 +119,8 @@ TEST_P(Align, KeepsToAMemoryLimit) {
   options.max_memory = 10000;
   Context hopeless(options);
   EXPECT_THAT([&] { align(hopeless, query, target); },
-              ThrowsMessage<MemoryError>(ContainsRegex("7[0-9][0-9][.0-9]* KiB is enough")));
-  options.max_memory = 700 * 1024;
+              ThrowsMessage<MemoryError>(ContainsRegex("8[0-9][0-9][.0-9]* KiB is enough")));
+  options.max_memory = 800 * 1024;
   Context tight(options);
   EXPECT_EQ(describe(align(tight, query, target)), aligned(query, target));
 }
