@@ -105,13 +105,23 @@ class Search {
     return bars;
   }
 
+  /// Every strip runs at least as far as the top row, so that must not go on past its last live cell.
+  std::int64_t top_length(const Goal& goal, bool prune) const {
+    const Rules& rules = problem_.rules;
+    std::int64_t last = first_row_length(problem_) - 1;
+    while (prune && last > 0 && goal.ceiling(rules, 0, last, rules.tilt(0, last)) < goal.at_least) {
+      --last;
+    }
+    return last + 1;
+  }
+
   void sweep(std::int64_t bar, const AlignOptions& options) {
     Goal goal = problem_.goal();
     goal.at_least = bar;
     const std::optional<std::int64_t> span = widest_alignment(problem_, goal);
     const ColumnBlocks blocks = span && *span < goal.column ? sweeper_->cut_columns(*span) : ColumnBlocks{};
     const bool whole = blocks.count == 1;
-    const Border top = first_row(problem_, 0, whole ? first_row_length(problem_) : 1);
+    const Border top = first_row(problem_, 0, whole ? top_length(goal, prunes(options)) : 1);
     Region region = region_below(problem_, top, goal, prunes(options));
     region.rightmost = whole ? goal.column : blocks.step + *span;
     // Rows saved by a failed attempt go first.

@@ -88,7 +88,7 @@ TEST_P(Align, PrunesMostOfASimilarPair) {
     target.replace(random.between(0, 7000), random.between(0, 3), random.letters(random.between(0, 3)));
   }
   const std::int64_t all_cells = std::ssize(query) * std::ssize(target);
-  for (const Mode mode : {Mode::local, Mode::global}) {
+  for (const Mode mode : {Mode::local, Mode::global, Mode::semiglobal, Mode::overlap}) {
     const Alignment pruned = align(context(), query, target, {.mode = mode});
     const Alignment whole = align(context(), query, target, {.mode = mode, .prune = false});
     EXPECT_EQ(describe(pruned), describe(whole));
