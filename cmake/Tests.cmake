@@ -2,7 +2,6 @@
 
 if(HEADRACE_BUILD_TESTS)
   find_package(GTest REQUIRED)
-  find_package(rapidcheck REQUIRED)
   include(GoogleTest)
 endif()
 if(HEADRACE_BUILD_FUZZERS)
@@ -12,7 +11,7 @@ endif()
 # headrace_add_tests(<name>
 #   SOURCES           GoogleTest files. They see tests/ ("support/backends.hpp") and the private headers in src/
 #   CUDA_SOURCES, PORTABLE_SOURCES, DISPATCH_SOURCES   kernels of the tests' own, as in headrace_add_library
-#   LIBRARIES         what to link beside GoogleTest, RapidCheck, fmt, the test support and headrace::<name>
+#   LIBRARIES         what to link beside GoogleTest, fmt, the test support and headrace::<name>
 #   DEFINITIONS       macros
 #   DEPENDS           targets that must be built first)
 #
@@ -28,7 +27,7 @@ function(headrace_add_tests name)
   if(TARGET headrace::${name})
     list(APPEND libraries headrace::${name})
   endif()
-  set(frameworks GTest::gmock rapidcheck fmt::fmt)
+  set(frameworks GTest::gmock fmt::fmt)
   set(program test-${name})
 
   add_library(${program}-objects OBJECT ${arg_SOURCES} ${arg_PORTABLE_SOURCES})

@@ -21,7 +21,6 @@ build        zlib1g-dev            header:zlib.h
 test         libboost-context-dev  library:libboost_context.so
 test         libgmock-dev          header:gmock/gmock.h
 test         libgtest-dev          header:gtest/gtest.h
-test         librapidcheck-dev     header:rapidcheck.h
 test-extra   bcftools              program:bcftools
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
