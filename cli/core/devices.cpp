@@ -35,7 +35,7 @@ class Devices : public Command {
     if (device.kind != Device::Kind::cpu) {
       add_gpus(context, invocation.figures());
     }
-    if (device.kind == Device::Kind::gpu) {
+    if (device.needs_gpu()) {
       invocation.set_device(device);
     }
     invocation.begin_write();
@@ -57,7 +57,7 @@ class Devices : public Command {
     figures.add("cuda", take(cuda_sheet(survey)));
     std::vector<Figures> gpus;
     for (const GpuInfo& gpu : survey.gpus) {
-      if (device.kind == Device::Kind::automatic || device.index == gpu.index) {
+      if (device.kind != Device::Kind::gpu || device.index == gpu.index) {
         gpus.push_back(take(gpu_sheet(gpu, rates_of(gpu, context.options()))));
       }
     }

@@ -29,7 +29,8 @@ FlagGroup common_flags(CommonOptions& options) {
            .set = enable(options.json)},
           {.name = "--device",
            .value = "DEVICE",
-           .help = "auto, cpu, gpu or gpu:N. auto keeps small jobs on the CPU; gpu never falls back to it",
+           .help = "auto, cpu, gpu, gpu:N or gpu+cpu. auto keeps small jobs on the CPU; gpu never falls back "
+                   "to it; gpu+cpu uses all GPUs and the CPU for a job that can be shared",
            .by_default = "auto",
            .set = store(options.device, Device::parse)},
           threads_flag(options.threads),

@@ -16,7 +16,7 @@ Invocation::Invocation(CommonOptions options, std::string command_line, Console&
   if (options_.json && options_.output == "-") {
     throw UsageError("--json takes standard output, so --output must name a file");
   }
-  if (options_.device.kind == Device::Kind::gpu) {
+  if (options_.device.needs_gpu()) {
     gpu_started_ = std::async(std::launch::async, [this] { context_.gpu(); });
   }
 }
@@ -77,6 +77,11 @@ void Invocation::begin_write() {
   console_->clear();
 }
 
+void Invocation::record(const StreamReport& report) {
+  device_ = report.device;
+  streamed_read_seconds_ += report.read_seconds;
+}
+
 void Invocation::warn(const std::vector<std::string>& messages) {
   for (const std::string& message : messages) {
     warn(message);
@@ -102,7 +107,7 @@ void Invocation::finish() {
 
 Figures Invocation::seconds() const {
   Figures seconds;
-  seconds.add("read", clock_.seconds(Stage::read));
+  seconds.add("read", clock_.seconds(Stage::read) + streamed_read_seconds_);
   seconds.add("startup", clock_.seconds(Stage::startup));
   seconds.add("compute", clock_.seconds(Stage::compute));
   seconds.add("write", clock_.seconds(Stage::write));

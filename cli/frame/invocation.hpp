@@ -13,6 +13,7 @@
 #include "frame/interrupts.hpp"
 #include "frame/stage_clock.hpp"
 #include "headrace/core/context.hpp"
+#include "headrace/core/stream_report.hpp"
 #include "headrace/io/output.hpp"
 
 namespace headrace::cli {
@@ -51,6 +52,8 @@ class Invocation {
   Figures& figures() { return figures_; }
   /// Where the job ran, if that may not be the CPU.
   void set_device(Device device) { device_ = device; }
+  /// The same for a job that streamed its input, whose reading overlapped the other stages.
+  void record(const StreamReport& report);
 
   /// For the frame: gives the outputs their names, and prints the JSON.
   void finish();
@@ -70,6 +73,7 @@ class Invocation {
   io::Output* screen_ = nullptr;  // The result, if it shares a terminal with the progress bar.
   Figures figures_;
   Device device_ = Device::cpu();
+  double streamed_read_seconds_ = 0;
 };
 
 /// Writes a short text to standard output, with the errors of any other output.

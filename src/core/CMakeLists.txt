@@ -14,6 +14,8 @@ headrace_add_library(core
     memory_pool.cpp
     monitor.cpp
     peak_rate.cpp
+    scheduler/ledger.cpp
+    scheduler/run.cpp
     version.cpp
   DISPATCH_SOURCES
     gpu/absent.cpp

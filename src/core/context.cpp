@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "core/cpu/limits.hpp"
 #include "core/gpu/open.hpp"
 #include "headrace/core/error.hpp"
+#include "headrace/core/integers.hpp"
 #include "headrace/core/stopwatch.hpp"
 
 namespace headrace {
@@ -39,36 +41,48 @@ PoolOptions pool_options(const ContextOptions& options) {
 }  // namespace
 
 struct Context::State {
+  State(ContextOptions given, const HostLimits& host)
+      : options(std::move(given)),
+        limits(host),
+        cpu(make_cpu_executor(options.threads > 0 ? options.threads : limits.threads, limits.memory,
+                              pool_options(options))) {}
+
   ContextOptions options;
+  HostLimits limits;
   std::unique_ptr<CpuExecutor> cpu;
+
+  // The scheduler starts GPUs on a thread of its own.
+  std::mutex starting;
+  std::atomic<bool> gpu_tried = false;
   std::optional<OpenedGpu> gpu;  ///< Set by the first try, which is not repeated if it failed.
+  std::map<std::pair<Device::Kind, int>, std::vector<Context>> workers;
 
   Stopwatch clock;
   std::atomic<double> next_report = 0;
   std::mutex reporting;
 
   OpenedGpu& try_gpu() {
+    const std::scoped_lock lock(starting);
     if (!gpu) {
       const bool named = options.device.kind == Device::Kind::gpu;
       gpu = open_gpu(named ? std::optional(options.device.index) : std::nullopt, pool_options(options));
+      gpu_tried = true;
     }
     return *gpu;
   }
 
   bool gpu_pays(const Cost& cost) const {
-    const double start = gpu ? 0 : gpu_start_seconds;
+    const double start = gpu_tried ? 0 : gpu_start_seconds;
     return start + cost.gpu_seconds < cost.cpu_thread_seconds / cpu->threads();
   }
 };
 
-Context::Context(ContextOptions options) : state_(std::make_unique<State>()) {
+Context::Context(ContextOptions options) {
   validate(options);
-  const HostLimits limits = host_limits();
-  const int threads = options.threads > 0 ? options.threads : limits.threads;
-  state_->cpu = make_cpu_executor(threads, limits.memory, pool_options(options));
-  state_->options = std::move(options);
+  state_ = std::make_unique<State>(std::move(options), host_limits());
 }
 
+Context::Context(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Context::Context(Context&&) noexcept = default;
 Context& Context::operator=(Context&&) noexcept = default;
 Context::~Context() = default;
@@ -91,12 +105,40 @@ GpuExecutor& Context::gpu() {
 }
 
 Executor& Context::choose(const Cost& cost) {
-  const Device::Kind kind = state_->options.device.kind;
-  if (kind == Device::Kind::gpu ||
-      (kind == Device::Kind::automatic && state_->gpu_pays(cost) && state_->try_gpu().executor)) {
+  const Device device = state_->options.device;
+  if (device.needs_gpu() ||
+      (device.kind == Device::Kind::automatic && state_->gpu_pays(cost) && state_->try_gpu().executor)) {
     return gpu();
   }
   return cpu();
+}
+
+std::vector<Device> Context::gpus() {
+  std::vector<Device> devices{gpu().device()};
+  if (state_->options.device.kind == Device::Kind::gpu_and_cpu) {
+    for (int index = devices.front().index + 1; index < gpu_count(); ++index) {
+      devices.push_back(Device::gpu(index));
+    }
+  }
+  return devices;
+}
+
+std::span<Context> Context::workers(Device device, int count) {
+  const std::scoped_lock lock(state_->starting);
+  std::vector<Context>& workers = state_->workers[{device.kind, device.index}];
+  if (std::ssize(workers) != count) {
+    workers.clear();
+    const ContextOptions& whole = state_->options;
+    for (int index = 0; index < count; ++index) {
+      ContextOptions share{.device = device,
+                           .threads = device.needs_gpu() ? std::max(cpu().threads() / count, 1) : 1,
+                           .max_memory = ceil_div(whole.max_memory, count),
+                           .cancellation = whole.cancellation.child(),
+                           .pool_memory = whole.pool_memory};
+      workers.push_back(Context(std::make_unique<State>(std::move(share), state_->limits)));
+    }
+  }
+  return workers;
 }
 
 void Context::checkpoint(std::string_view phase, double fraction) {

@@ -18,6 +18,9 @@ Device Device::parse(std::string_view text) {
   if (text == "gpu") {
     return gpu();
   }
+  if (text == "gpu+cpu") {
+    return gpu_and_cpu();
+  }
   if (constexpr std::string_view prefix = "gpu:"; text.starts_with(prefix)) {
     const char* const end = text.data() + text.size();
     int index = 0;
@@ -26,12 +29,15 @@ Device Device::parse(std::string_view text) {
       return gpu(index);
     }
   }
-  throw InputError(fmt::format("'{}' is not a device: use auto, cpu, gpu or gpu:N", text));
+  throw InputError(fmt::format("'{}' is not a device: use auto, cpu, gpu, gpu:N or gpu+cpu", text));
 }
 
 std::string to_string(Device device) {
   if (device.kind == Device::Kind::gpu) {
     return fmt::format("gpu:{}", device.index);
+  }
+  if (device.kind == Device::Kind::gpu_and_cpu) {
+    return "gpu+cpu";
   }
   return device.kind == Device::Kind::cpu ? "cpu" : "auto";
 }

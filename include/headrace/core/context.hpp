@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "headrace/core/cancellation.hpp"
 #include "headrace/core/device.hpp"
@@ -52,15 +54,26 @@ class Context {
   /// there is none.
   GpuExecutor& gpu();
 
-  /// The executor for a job. With `gpu` it throws ResourceError, saying why, if that GPU cannot be used.
-  /// With `auto` it is a usable GPU if the job pays for starting it, else the CPU.
+  /// The executor for a job. With `gpu` or `gpu+cpu` it throws ResourceError, saying why, if that GPU cannot
+  /// be used. With `auto` it is a usable GPU if the job pays for starting it, else the CPU.
   Executor& choose(const Cost& cost);
+
+  /// The GPUs for a job that shares its work: all under `gpu+cpu`, else that of `gpu()`, which throws as it
+  /// does.
+  std::vector<Device> gpus();
+
+  /// Contexts for `count` threads that work side by side on one device. Each has its own stream, a share of
+  /// the threads and of the memory limit, and a child of this cancellation. They keep their memory for the
+  /// next job.
+  std::span<Context> workers(Device device, int count);
 
   /// Reports progress, and throws Cancelled if a stop was requested. Cheap, and safe from any thread.
   void checkpoint(std::string_view phase, double fraction);
 
  private:
   struct State;
+  explicit Context(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 

@@ -68,6 +68,15 @@ class GpuExecutor : public Executor {
   /// Like `synchronize`, but calls `poll` every few milliseconds. If that throws, the work goes on.
   virtual void wait(const std::function<void()>& poll) = 0;
 
+  /// Pooled host memory that the GPU copies at the bus's full speed. Pinning costs 0.4 s a GiB, so reuse
+  /// small buffers. See PinnedBuffer.
+  virtual void* allocate_pinned(std::size_t bytes) = 0;
+  /// Waits for all earlier work.
+  virtual void release_pinned(void* memory, std::size_t bytes) noexcept = 0;
+  /// These two return at once: leave the pinned memory alone until the next wait.
+  virtual void queue_upload(void* to, const void* from_pinned, std::size_t bytes) = 0;
+  virtual void queue_download(void* to_pinned, const void* from, std::size_t bytes) = 0;
+
   /// `mapped_bytes` of host memory that running kernels see at the same address. See kernel::Monitor.
   virtual void* mapped_memory() = 0;
 };

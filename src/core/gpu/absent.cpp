@@ -18,6 +18,10 @@ OpenedGpu open_gpu(std::optional<int> /*index*/, PoolOptions /*pool*/) {
   return {.problem = built_without_cuda()};
 }
 
+int gpu_count() {
+  return 0;
+}
+
 GpuSurvey survey_gpus() {
   GpuSurvey survey;
   survey.problem = built_without_cuda();

@@ -150,6 +150,10 @@ OpenedGpu open_gpu(std::optional<int> index, PoolOptions pool) {
   return opened;
 }
 
+int gpu_count() {
+  return count_gpus().count;
+}
+
 GpuSurvey survey_gpus() {
   GpuSurvey survey;
   survey.runtime_version = format_cuda_version(CUDART_VERSION);

@@ -88,6 +88,25 @@ class DeviceMemory final : public MemorySource {
   const Stream* stream_;
 };
 
+class PinnedMemory final : public MemorySource {
+ public:
+  explicit PinnedMemory(const Stream& stream) : stream_(&stream) {}
+
+  void* obtain(std::size_t bytes, std::int64_t /*held*/) override {
+    stream_->activate();
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault), "pin host memory");
+    return memory;
+  }
+
+  void give_back(void* memory) noexcept override { cudaFreeHost(memory); }
+
+  std::int64_t remaining(std::int64_t held) const override { return INT64_MAX / 2 - held; }
+
+ private:
+  const Stream* stream_;
+};
+
 bool is_pageable(const void* host) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, host), "inspect host memory");
@@ -103,7 +122,9 @@ class CudaExecutor final : public GpuExecutor {
         max_shared_memory_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, index)),
         stream_(index),
         memory_(stream_),
-        pool_(memory_, Device::gpu(index), pool) {}
+        pool_(memory_, Device::gpu(index), pool),
+        pinned_memory_(stream_),
+        pinned_pool_(pinned_memory_, Device::cpu(), {.reuse = pool.reuse}) {}
 
   ~CudaExecutor() override {
     if (mapped_ != nullptr) {
@@ -166,6 +187,22 @@ class CudaExecutor final : public GpuExecutor {
     }
   }
 
+  void* allocate_pinned(std::size_t bytes) override { return pinned_pool_.allocate(bytes); }
+
+  void release_pinned(void* memory, std::size_t bytes) noexcept override {
+    stream_.drain();
+    pinned_pool_.release(memory, bytes);
+  }
+
+  void queue_upload(void* to, const void* from_pinned, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to, from_pinned, bytes, cudaMemcpyHostToDevice, activate()),
+          "take data from the host");
+  }
+
+  void queue_download(void* to_pinned, const void* from, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to_pinned, from, bytes, cudaMemcpyDeviceToHost, activate()), "deliver its results");
+  }
+
   void* mapped_memory() override {
     if (mapped_ == nullptr) {
       activate();
@@ -191,6 +228,8 @@ class CudaExecutor final : public GpuExecutor {
   Stream stream_;
   DeviceMemory memory_;
   MemoryPool pool_;
+  PinnedMemory pinned_memory_;
+  MemoryPool pinned_pool_;
   void* mapped_ = nullptr;
 };
 

@@ -18,4 +18,7 @@ struct OpenedGpu {
 /// Starts CUDA on the GPU with that index or, given none, on the first that can be used.
 OpenedGpu open_gpu(std::optional<int> index, PoolOptions pool);
 
+/// How many GPUs the driver shows, usable or not.
+int gpu_count();
+
 }  // namespace headrace
