@@ -25,6 +25,9 @@ headrace_add_library(seq
     formats/variants.cpp
     formats/vcf.cpp
     formats/writer.cpp
+    match/gpu_occurrences.cpp
+    match/gpu_text.cpp
+    match/sort_occurrences.cpp
     scoring/built_in_matrices.cpp
     scoring/matrix.cpp
     scoring/matrix_file.cpp

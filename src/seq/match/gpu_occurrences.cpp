@@ -1,0 +1,51 @@
+#include "seq/match/gpu_occurrences.hpp"
+
+#include <algorithm>
+
+#include "seq/match/sort_occurrences.hpp"
+
+namespace headrace::seq::match {
+
+bool GpuOccurrences::collect(std::int64_t most, std::vector<Occurrence>& found,
+                             const std::function<void(const OccurrenceSink&)>& launch) {
+  constexpr std::int64_t usual_slots = std::int64_t{1} << 20;
+  GpuExecutor& gpu = worker_->gpu();
+  const auto make_room = [&](std::int64_t slots) {
+    if (slots_.size() < slots) {
+      slots_ = {};
+      slots_ = Buffer<Occurrence>(gpu, slots);
+    }
+  };
+  if (count_.size() == 0) {
+    count_ = Buffer<unsigned long long>(gpu, 1);
+  }
+  found.clear();
+  make_room(std::min(most, usual_slots));
+  const std::int64_t count = count_offers(most, launch);
+  if (count > most) {
+    return false;
+  }
+  if (count > slots_.size()) {
+    make_room(std::min(most, count + count / 2));
+    count_offers(most, launch);
+  }
+  if (count > 0) {
+    unsorted_.resize(static_cast<std::size_t>(count));
+    gpu.download(unsorted_.data(), slots_.data(), unsorted_.size() * sizeof(Occurrence));
+    append_sorted(unsorted_, found);
+  }
+  return true;
+}
+
+std::int64_t GpuOccurrences::count_offers(std::int64_t most,
+                                          const std::function<void(const OccurrenceSink&)>& launch) {
+  count_.fill_bytes(0);
+  launch({.slots = slots_.data(),
+          .count = count_.data(),
+          .capacity = static_cast<unsigned long long>(slots_.size()),
+          .most = static_cast<unsigned long long>(most)});
+  worker_->gpu().wait([this] { worker_->options().cancellation.throw_if_requested(); });
+  return static_cast<std::int64_t>(count_.download().front());
+}
+
+}  // namespace headrace::seq::match
