@@ -50,9 +50,6 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// What a tile needs beyond the plain recurrence. Each includes the one before.
-enum class Extras : std::uint8_t { none, floor, search };
-
 /// `Lane` is unsigned, and holds a tilted score less the base of its tile.
 template <class Lane>
 class StripOf final : public CpuStrip {

@@ -25,9 +25,6 @@
 
 namespace headrace::seq::pairwise {
 
-/// What a tile needs beyond the plain recurrence. Each includes the one before.
-enum class Extras : std::uint8_t { none, floor, search };
-
 template <class Lanes, int rows>
 class Tile {
  public:

@@ -52,6 +52,9 @@ struct Rules {
   }
 };
 
+/// What a tile needs beyond the plain recurrence. Each includes the one before.
+enum class Extras : std::uint8_t { none, floor, search };
+
 /// A cell in which an alignment may end.
 struct End {
   std::int64_t score = no_score;
