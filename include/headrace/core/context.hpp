@@ -13,6 +13,8 @@
 
 namespace headrace {
 
+class Communicator;
+
 /// How far a phase of a job has come.
 struct Progress {
   std::string_view phase;
@@ -28,6 +30,11 @@ struct ContextOptions {
   Cancellation cancellation{};
   /// Off, every buffer is an allocation of its own exact size, so that sanitizers see its bounds.
   bool pool_memory = true;
+  /// The other processes of the job, if there are any: see communicator.hpp. The ranks of one host take its
+  /// GPUs in turn, and by default share its threads. It must outlive the context.
+  Communicator* ranks = nullptr;
+  /// With `ranks`, whether `Device::gpu()` stands for this rank's turn, and not for the GPU of that index.
+  bool gpu_in_turn = false;
 };
 
 /// A job's rough time on each kind of device, from which `auto` chooses.
