@@ -9,7 +9,6 @@ build        g++                   program:c++
 build        cmake                 program:cmake
 build        ninja-build           program:ninja
 build        libbz2-dev            header:bzlib.h
-build        libcli11-dev          header:CLI/CLI.hpp
 build        libfmt-dev            header:fmt/core.h
 build        libhwy-dev            header:hwy/highway.h
 build        liblzma-dev           header:lzma.h

@@ -1,4 +1,3 @@
-find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(headrace_frame STATIC
@@ -15,9 +14,7 @@ add_library(headrace_frame STATIC
   values.cpp)
 target_include_directories(headrace_frame PUBLIC ${PROJECT_SOURCE_DIR}/cli)
 target_link_libraries(headrace_frame PUBLIC headrace::core headrace::io fmt::fmt
-                                     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
-# It runs for microseconds, and at full optimisation takes twice as long to compile.
-set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O1)
+                                     PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
 # headrace_add_parts(<target> <header> <namespace> <type> <noun>)
 #

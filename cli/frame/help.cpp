@@ -31,8 +31,14 @@ std::string wrap(std::string_view text, std::size_t column) {
   }
 }
 
-std::string flag_entry(const Flag& flag) {
-  const std::string name = flag.letter == 0 ? flag.name : fmt::format("-{}, {}", flag.letter, flag.name);
+std::string synopsis(const Argument& argument) {
+  const std::string words = argument.name + (argument.repeats() ? "..." : "");
+  return argument.required() ? words : fmt::format("[{}]", words);
+}
+
+std::string flag_entry(const Flag& flag, const Usage& usage) {
+  const std::string letter{'-', flag.letter};
+  const std::string name = usage.find(letter) == &flag ? fmt::format("{}, {}", letter, flag.name) : flag.name;
   if (flag.value.empty()) {
     return help_entry(name, flag.help);
   }
@@ -45,10 +51,10 @@ std::string flag_entry(const Flag& flag) {
   return help_entry(fmt::format("{} {}", name, flag.value), explanation);
 }
 
-std::string group_text(const FlagGroup& group) {
+std::string group_text(const FlagGroup& group, const Usage& usage) {
   std::string text = fmt::format("\n{}:\n", group.title);
   for (const Flag& flag : group.flags) {
-    text += flag_entry(flag);
+    text += flag_entry(flag, usage);
   }
   if (!group.note.empty()) {
     text += "\n  " + wrap(group.note, 2);
@@ -71,7 +77,7 @@ std::string help_entry(std::string_view term, std::string_view explanation) {
 std::string help_text(std::string_view command, const Usage& usage) {
   std::string text = fmt::format("Usage: {} [FLAGS]", command);
   for (const Argument& argument : usage.arguments) {
-    text += " " + argument.name;
+    text += fmt::format(" {}", synopsis(argument));
   }
   text += "\n\n" + wrap(usage.description, 0);
   if (!usage.arguments.empty()) {
@@ -81,9 +87,9 @@ std::string help_text(std::string_view command, const Usage& usage) {
     text += help_entry(argument.name, argument.help);
   }
   for (const FlagGroup& group : usage.groups) {
-    text += group_text(group);
+    text += group_text(group, usage);
   }
-  text += help_entry("-h, --help", "Print this help");
+  text += help_entry(usage.find("-h") == nullptr ? "-h, --help" : "--help", "Print this help");
   text += help_entry("--version", "Print the version");
   text += usage.examples.size() == 1 ? "\nExample:\n" : "\nExamples:\n";
   for (const std::string& example : usage.examples) {

@@ -10,8 +10,10 @@ namespace headrace::cli {
 
 enum class Request : std::uint8_t { run, help, version };
 
-/// Reads the words after a command's name and calls the setters. A flag given twice takes its last value.
-/// Throws UsageError.
+/// Reads the words after a command's name by GNU's rules, but without abbreviations: `-ci` is `-c -i`, a
+/// value is joined to its flag (`-ofile`, `--output=file`) or is the next word whatever that holds, and `--`
+/// ends the flags. Calls the arguments' setters, and then the flags' in the order given. A flag given twice
+/// takes its last value. Throws UsageError.
 Request parse(const Usage& usage, std::span<const std::string_view> words);
 
 }  // namespace headrace::cli

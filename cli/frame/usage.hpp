@@ -1,6 +1,7 @@
 // What a command accepts, as plain data: the parser and the help text are both made from it.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -36,17 +37,37 @@ struct FlagGroup {
   std::string note{};  ///< A paragraph after the flags.
 };
 
+/// How many words an argument takes. One that repeats must be the last, and its `set` gets each in turn.
+enum class Arity : std::uint8_t { one, optional, one_or_more, any };
+
 struct Argument {
   std::string name;
   std::string help;
   Setter set;
+  Arity arity = Arity::one;
+
+  bool required() const { return arity == Arity::one || arity == Arity::one_or_more; }
+  bool repeats() const { return arity == Arity::one_or_more || arity == Arity::any; }
 };
 
 struct Usage {
   std::string description;
-  std::vector<Argument> arguments{};  ///< All are required.
+  std::vector<Argument> arguments{};  ///< They take the words in turn.
   std::vector<FlagGroup> groups{};
   std::vector<std::string> examples{};
+
+  /// The first flag that is written so, such as `-o` or `--output`, or null. A command's own flags come
+  /// before the frame's, and so win.
+  const Flag* find(std::string_view word) const {
+    for (const FlagGroup& group : groups) {
+      for (const Flag& flag : group.flags) {
+        if (word == flag.name || (flag.letter != 0 && word == std::string{'-', flag.letter})) {
+          return &flag;
+        }
+      }
+    }
+    return nullptr;
+  }
 };
 
 /// Stores the text as it is, in a string or a path. Empty text is refused: it is usually an unset shell
@@ -65,6 +86,12 @@ Setter store(Target& target) {
 template <class Target, class Parse>
 Setter store(Target& target, Parse parse) {
   return [&target, parse](std::string_view text) { target = parse(text); };
+}
+
+/// Adds each text to a list of strings or paths, and refuses an empty one as `store` does.
+template <class Target>
+Setter append(std::vector<Target>& list) {
+  return [&list](std::string_view text) { store(list.emplace_back())(text); };
 }
 
 /// Sets a toggle's variable.

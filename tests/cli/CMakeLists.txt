@@ -3,7 +3,7 @@
 find_package(nlohmann_json REQUIRED)
 add_subdirectory(${PROJECT_SOURCE_DIR}/bench/harness bench-harness)
 
-set(sources bench_test.cpp devices_test.cpp frame_test.cpp json.cpp shell.cpp usage_test.cpp)
+set(sources bench_test.cpp devices_test.cpp frame_test.cpp json.cpp parser_test.cpp shell.cpp usage_test.cpp)
 set(libraries headrace_bench_harness nlohmann_json::nlohmann_json util)
 
 if(TARGET headrace::seq)
