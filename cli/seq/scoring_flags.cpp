@@ -91,8 +91,11 @@ FlagGroup scoring_flags(ScoringFlags& flags) {
 
 seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& queries,
                             const seq::Selection& targets, Invocation& invocation) {
-  const seq::LetterCensus query_letters = queries.census();
-  const seq::LetterCensus target_letters = targets.census();
+  return choose_scoring(flags, queries.census(), targets.census(), invocation);
+}
+
+seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::LetterCensus& query_letters,
+                            const seq::LetterCensus& target_letters, Invocation& invocation) {
   const seq::Alphabet alphabet = flags.alphabet ? *flags.alphabet : detect(query_letters, target_letters);
   seq::Scoring scoring = make_scoring(flags.choices, alphabet, invocation.cancellation());
   // Every base is an amino acid too, so a protein scoring can be meant for them, though seldom. Where the

@@ -19,5 +19,7 @@ FlagGroup scoring_flags(ScoringFlags& flags);
 /// One scoring for the whole run. Warns if it rests on a guess at the alphabet.
 seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& queries,
                             const seq::Selection& targets, Invocation& invocation);
+seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::LetterCensus& query_letters,
+                            const seq::LetterCensus& target_letters, Invocation& invocation);
 
 }  // namespace headrace::cli

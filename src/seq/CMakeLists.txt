@@ -12,6 +12,7 @@ headrace_add_library(seq
     align/walk.cpp
     align_records.cpp
     alphabet.cpp
+    batch.cpp
     cigar.cpp
     formats/foreign.cpp
     formats/gapped_fasta.cpp

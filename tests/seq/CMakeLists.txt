@@ -7,6 +7,7 @@ headrace_add_tests(seq
     align/reference.cpp
     align_records_test.cpp
     alphabet_test.cpp
+    batch_test.cpp
     reader_test.cpp
     scoring_test.cpp
     writer_test.cpp

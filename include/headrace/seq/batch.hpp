@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "headrace/seq/alphabet.hpp"
 #include "headrace/seq/record.hpp"
 
 namespace headrace::seq {
@@ -33,6 +34,7 @@ struct RecordBatch {
   bool unfinished = false;
 
   std::int64_t size() const { return std::ssize(starts) - 1; }
+  std::int64_t total_letters() const { return starts.back() - size(); }
   std::int64_t length(std::int64_t index) const { return starts[index + 1] - starts[index] - 1; }
   std::string_view letters(std::int64_t index) const { return part_of(text, index); }
   std::string_view quality(std::int64_t index) const {
@@ -97,6 +99,32 @@ class RecordList final : public RecordSource {
   std::string name_;
   std::size_t next_record_ = 0;
   std::int64_t next_offset_ = 0;
+};
+
+/// Tells what a source's first letters are, and still yields all its records, so that a pipe will do. The
+/// source must be unread, and outlive it.
+class PeekedSource final : public RecordSource {
+ public:
+  explicit PeekedSource(RecordSource& source);
+  PeekedSource(const PeekedSource&) = delete;
+  PeekedSource& operator=(const PeekedSource&) = delete;
+  ~PeekedSource() override = default;
+
+  /// Of the first few thousand records or million letters.
+  const LetterCensus& census() const { return census_; }
+  /// Whether the source has no records at all.
+  bool empty() const { return first_records_.empty(); }
+
+  bool next_batch(RecordBatch& batch, const BatchLimits& limits) override;
+  std::string name() const override { return source_->name(); }
+  std::optional<std::int64_t> expected_letters() const override { return source_->expected_letters(); }
+
+ private:
+  RecordSource* source_;
+  bool last_is_unfinished_ = false;
+  std::vector<Record> first_records_;
+  RecordList replay_;
+  LetterCensus census_;
 };
 
 }  // namespace headrace::seq

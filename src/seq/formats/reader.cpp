@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <exception>
+#include <limits>
 #include <unordered_set>
 #include <utility>
 
@@ -15,6 +17,7 @@
 namespace headrace::seq {
 namespace {
 
+constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
 constexpr std::string_view blanks = " \t\v\f";
 constexpr std::string_view no_break_space = "\xC2\xA0";  // Comes with text copied from web pages.
 constexpr std::string_view byte_order_mark =
@@ -104,9 +107,9 @@ struct Tally {
 }  // namespace
 
 // The current line is always the first that no record has used yet, without the white space before it.
-class SequenceReader::Parser {
+class SequenceParser {
  public:
-  explicit Parser(io::Input input)
+  explicit SequenceParser(io::Input input)
       : lines_(std::move(input)), file_stem_(name_from_file(lines_.input().name())) {
     advance();
     skip_comments();
@@ -116,7 +119,44 @@ class SequenceReader::Parser {
     fastq_ = starts_with('@');
   }
 
-  bool next(Record& record) {
+  bool next_batch(RecordBatch& batch, const BatchLimits& limits) {
+    if (fault_) {
+      std::rethrow_exception(fault_);
+    }
+    batch.clear();
+    batch.first_record = records_ - (unfinished_ ? 1 : 0);
+    batch.first_offset = unfinished_ ? offset_ : 0;
+    try {
+      do {
+        const std::int64_t room = std::max<std::int64_t>(limits.letters - batch.total_letters(), 1);
+        offset_ = unfinished_ ? offset_ : 0;
+        if (!next(piece_, limits.split_records ? room : no_limit)) {
+          break;
+        }
+        offset_ += piece_.length();
+        batch.append(piece_.description.empty() ? piece_.name : piece_.name + ' ' + piece_.description,
+                     piece_.letters, limits.keep_qualities ? piece_.quality : std::string_view());
+      } while (batch.size() < limits.records && batch.total_letters() < limits.letters);
+      batch.unfinished = unfinished_;
+    } catch (const InputError&) {
+      if (batch.size() == 0) {
+        throw;
+      }
+      fault_ = std::current_exception();
+    }
+    return batch.size() > 0;
+  }
+
+  const io::Input& input() const { return lines_.input(); }
+  bool is_fastq() const { return fastq_; }
+
+  bool next(Record& record, std::int64_t most_letters = no_limit) {
+    most_letters_ = most_letters;
+    if (unfinished_) {
+      record.letters.clear();
+      read_fasta_letters(record);
+      return true;
+    }
     skip_comments();
     if (at_end_) {
       return false;
@@ -245,11 +285,21 @@ class SequenceReader::Parser {
   }
 
   void read_fasta_letters(Record& record) {
-    while (!at_end_ && !starts_with('>')) {
-      if (at_comment()) {
+    unfinished_ = false;
+    while (within_line_ || (!at_end_ && !starts_with('>'))) {
+      if (!within_line_ && (at_comment() || (line_.text.empty() && line_.ends_line))) {
         skip_line();
+      } else if (record.length() >= most_letters_) {
+        unfinished_ = true;
+        return;
       } else {
-        consume_line([&](std::string_view part) { append_letters(part, record); });
+        append_letters(line_.text, record);
+        within_line_ = !line_.ends_line;
+        if (within_line_) {
+          line_ = lines_.next_part();
+        } else {
+          advance();
+        }
       }
     }
   }
@@ -360,17 +410,37 @@ class SequenceReader::Parser {
   std::int64_t records_ = 0;
   std::string header_;
   std::vector<std::size_t> gap_columns_;  // Of the current FASTQ record, whose qualities go with them.
+  Record piece_;
+  std::int64_t most_letters_ = no_limit;
+  std::int64_t offset_ = 0;
+  bool unfinished_ = false;
+  bool within_line_ = false;
+  std::exception_ptr fault_;
   Tally gap_signs_;
   Tally unnamed_;
 };
 
-SequenceReader::SequenceReader(io::Input input) : parser_(std::make_unique<Parser>(std::move(input))) {}
+SequenceReader::SequenceReader(io::Input input)
+    : parser_(std::make_unique<SequenceParser>(std::move(input))) {}
 SequenceReader::SequenceReader(SequenceReader&&) noexcept = default;
 SequenceReader& SequenceReader::operator=(SequenceReader&&) noexcept = default;
 SequenceReader::~SequenceReader() = default;
 
 bool SequenceReader::next(Record& record) {
   return parser_->next(record);
+}
+
+bool SequenceReader::next_batch(RecordBatch& batch, const BatchLimits& limits) {
+  return parser_->next_batch(batch, limits);
+}
+
+std::string SequenceReader::name() const {
+  return parser_->input().name();
+}
+
+std::optional<std::int64_t> SequenceReader::expected_letters() const {
+  const std::optional<std::int64_t> bytes = parser_->input().size();
+  return bytes && parser_->is_fastq() ? *bytes / 2 : bytes;
 }
 
 std::vector<std::string> SequenceReader::notes() const {
