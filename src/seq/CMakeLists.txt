@@ -26,6 +26,12 @@ headrace_add_library(seq
     formats/variants.cpp
     formats/vcf.cpp
     formats/writer.cpp
+    match/exact/anchors.cpp
+    match/exact/cpu_filters.cpp
+    match/exact/cpu_scanner.cpp
+    match/exact/cpu_wu_manber.cpp
+    match/exact/plan.cpp
+    match/exact/tables.cpp
     match/gpu_occurrences.cpp
     match/gpu_text.cpp
     match/sort_occurrences.cpp
@@ -35,8 +41,12 @@ headrace_add_library(seq
     scoring/scoring.cpp
     selection.cpp
     strand.cpp
-  DISPATCH_SOURCES align/align.cpp
-  CUDA_SOURCES align/gpu_sweep.cu
+  DISPATCH_SOURCES
+    align/align.cpp
+    match/exact/engine.cpp
+  CUDA_SOURCES
+    align/gpu_sweep.cu
+    match/exact/gpu_scanner.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy)
 

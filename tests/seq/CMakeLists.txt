@@ -8,6 +8,7 @@ headrace_add_tests(seq
     align_records_test.cpp
     alphabet_test.cpp
     batch_test.cpp
+    exact_engine_test.cpp
     reader_test.cpp
     scoring_test.cpp
     writer_test.cpp
