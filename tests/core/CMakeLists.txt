@@ -3,8 +3,10 @@ headrace_add_tests(core
     context_test.cpp
     devices_test.cpp
     executor_test.cpp
+    ledger_test.cpp
     limits_test.cpp
     memory_pool_test.cpp
+    scheduler_test.cpp
     values_test.cpp
   PORTABLE_SOURCES
     portable_kernels.cpp
