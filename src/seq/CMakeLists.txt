@@ -39,16 +39,23 @@ headrace_add_library(seq
     scoring/matrix.cpp
     scoring/matrix_file.cpp
     scoring/scoring.cpp
+    search/scan/cpu_kernel.cpp
+    search/scan/cpu_lanes.cpp
+    search/scan/gpu_layout.cpp
+    search/scan/tables.cpp
     selection.cpp
     strand.cpp
   DISPATCH_SOURCES
     align/align.cpp
     match/exact/engine.cpp
+    search/scorer.cpp
   CUDA_SOURCES
     align/gpu_sweep.cu
     match/exact/gpu_scanner.cu
+    search/scan/gpu_kernel.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy)
 
 # A strip's state must stay in registers: in local memory the sweep is still right, and five times slower.
-set_source_files_properties(align/gpu_sweep.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
+set_source_files_properties(align/gpu_sweep.cu search/scan/gpu_kernel.cu
+  PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)

@@ -11,6 +11,7 @@ headrace_add_tests(seq
     exact_engine_test.cpp
     reader_test.cpp
     scoring_test.cpp
+    search/scorer_test.cpp
     writer_test.cpp
 )
 

@@ -1,0 +1,252 @@
+// The CPU's kernel, with a target in each lane (Rognes's layout). It takes a few columns at a time, which
+// stay in registers while it walks down the query. Their scores against each letter are looked up once,
+// before the walk.
+//
+// Intel's cores have one port for maxima and saturating sums of 512 bits, and two for plain sums. So the sums
+// here wrap, and scores are raised by a bias that keeps them clear of zero. That leaves six maxima a cell.
+#include "seq/search/scan/cpu_lanes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <vector>
+
+#include "headrace/core/buffer.hpp"
+#include "headrace/core/integers.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "seq/search/scan/cpu_lanes.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace headrace::seq::scan::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// As many as there are registers for.
+constexpr int block_columns = HWY_TARGET <= HWY_AVX3 ? 8 : 4;
+
+/// Rows between two looks at the cancellation.
+constexpr std::int64_t rows_between_checks = 1 << 14;
+
+template <class T>
+class Lanes final : public CpuLanes {
+  using Tag = hn::ScalableTag<T>;
+  using Vector = hn::Vec<Tag>;
+  static constexpr int width = static_cast<int>(hn::MaxLanes(Tag()));
+
+ public:
+  Lanes(CpuExecutor& cpu, const Tables& tables, Cancellation cancellation)
+      : cpu_(cpu),
+        tables_(tables),
+        cancellation_(std::move(cancellation)),
+        profile_(cpu, std::int64_t{tables.codes} * block_columns * width),
+        scores_(width) {
+    for (int row = 0; row < tables.codes; ++row) {
+      for (int column = 0; column < tables.codes; ++column) {
+        const auto score = static_cast<std::uint32_t>(tables.scores[row][column]);
+        for (std::size_t byte = 0; byte < sizeof(T); ++byte) {
+          score_bytes_[row][byte][column] = static_cast<std::uint8_t>(score >> (8 * byte));
+        }
+      }
+    }
+  }
+
+  static std::int64_t bias(const Tables& tables) {
+    return std::max(tables.gap_first() + tables.scoring.gap_extend, -tables.worst_pair);
+  }
+
+  /// Whether most pairs can be expected not to overflow.
+  static bool suits(const Tables& tables) {
+    return bias(tables) + std::int64_t{12} * tables.best_pair <= std::numeric_limits<T>::max();
+  }
+
+  int lanes() const override { return width; }
+
+  std::int64_t highest_score() const override {
+    return std::numeric_limits<T>::max() - bias(tables_) - tables_.best_pair;
+  }
+
+  void load(std::span<const std::string_view> targets) override {
+    columns_ = 0;
+    for (const std::string_view target : targets) {
+      columns_ = std::max(columns_, round_up(std::ssize(target), block_columns));
+    }
+    make_room(codes_, columns_ * width);
+    std::fill_n(codes_.data(), columns_ * width, T{padding_code});
+    // Each byte of a lane holds the code, since bytes are what can be looked up.
+    constexpr T in_every_byte = std::numeric_limits<T>::max() / 255;
+    const std::uint8_t* const code_of = tables_.code_of.data();
+    constexpr std::int64_t cached_columns = 128;
+    for (std::int64_t first = 0; first < columns_; first += cached_columns) {
+      T* lane = codes_.data();
+      for (const std::string_view target : targets) {
+        for (std::int64_t column = first; column < std::min(first + cached_columns, std::ssize(target));
+             ++column) {
+          lane[column * width] =
+              static_cast<T>(code_of[static_cast<unsigned char>(target[column])] * in_every_byte);
+        }
+        ++lane;
+      }
+    }
+  }
+
+  std::span<const std::int64_t> score(std::int32_t query) override {
+    const Tag tag;
+    const std::int64_t rows = tables_.length(query);
+    const Vector zero = hn::Set(tag, static_cast<T>(bias(tables_)));
+    make_room(edge_, 2 * rows * width);
+    for (std::int64_t index = 0; index < 2 * rows; ++index) {
+      hn::Store(zero, tag, edge_.data() + index * width);
+    }
+
+    Vector best = zero;
+    std::int64_t unchecked_rows = rows_between_checks;
+    for (std::int64_t column = 0; column < columns_; column += block_columns) {
+      if ((unchecked_rows += rows) >= rows_between_checks) {
+        cancellation_.throw_if_requested();
+        unchecked_rows = 0;
+      }
+      look_up_scores(codes_.data() + column * width);
+      best = walk_down(tables_.letter_codes.data() + tables_.starts[query], rows, zero, best);
+    }
+
+    HWY_ALIGN std::array<T, width> lanes;
+    hn::Store(hn::Sub(best, zero), tag, lanes.data());
+    std::ranges::copy(lanes, scores_.begin());
+    return scores_;
+  }
+
+ private:
+  void make_room(Buffer<T>& buffer, std::int64_t size) {
+    if (buffer.size() < size) {
+      buffer = {};
+      buffer = Buffer<T>(cpu_, size);
+    }
+  }
+
+#if HWY_TARGET == HWY_SCALAR
+  Vector scores_against(int row, Vector codes) const {
+    return hn::Set(Tag(), static_cast<T>(tables_.scores[row][hn::GetLane(codes) & 0xffU]));
+  }
+#else
+  HWY_INLINE Vector scores_against(int row, Vector codes) const {
+    const Tag tag;
+    const hn::Repartition<std::uint8_t, Tag> bytes;
+    const auto indices = hn::BitCast(bytes, codes);
+    const auto in_upper_half = hn::TestBit(indices, hn::Set(bytes, 16));
+    const auto within_half = hn::And(indices, hn::Set(bytes, 15));
+    Vector scores = hn::Zero(tag);
+    for (std::size_t byte = 0; byte < sizeof(T); ++byte) {
+      const std::uint8_t* const table = score_bytes_[row][byte].data();
+      const auto found =
+          hn::IfThenElse(in_upper_half, hn::TableLookupBytes(hn::LoadDup128(bytes, table + 16), within_half),
+                         hn::TableLookupBytes(hn::LoadDup128(bytes, table), within_half));
+      scores = hn::OrAnd(scores, hn::BitCast(tag, found), hn::Set(tag, static_cast<T>(0xffU << (8 * byte))));
+    }
+    return scores;
+  }
+#endif
+
+  HWY_INLINE void look_up_scores(const T* codes) {
+    const Tag tag;
+    T* const profile = profile_.data();
+    const int rows = tables_.codes;
+    for (int column = 0; column < block_columns; ++column) {
+      const Vector letters = hn::Load(tag, codes + column * width);
+      for (int row = 1; row < rows; ++row) {
+        hn::Store(scores_against(row, letters), tag, profile + (row * block_columns + column) * width);
+      }
+    }
+  }
+
+  /// `edge_` holds each row's last cell and the deletion that follows it.
+  HWY_NOINLINE Vector walk_down(const std::uint8_t* query, std::int64_t rows, Vector zero, Vector best) {
+    const Tag tag;
+    const Vector gap_first = hn::Set(tag, static_cast<T>(tables_.gap_first()));
+    const Vector gap_extend = hn::Set(tag, static_cast<T>(tables_.scoring.gap_extend));
+    const T* const profile = profile_.data();
+    T* edge = edge_.data();
+    Vector diagonal[block_columns];
+    Vector insertion[block_columns];
+    for (int column = 0; column < block_columns; ++column) {
+      diagonal[column] = zero;
+      insertion[column] = zero;
+    }
+    for (std::int64_t row = 0; row < rows; ++row, edge += 2 * width) {
+      const T* const scores = profile + query[row] * block_columns * width;
+      Vector cell = hn::Load(tag, edge);
+      Vector deletion = hn::Load(tag, edge + width);
+#pragma GCC unroll 8
+      for (int column = 0; column < block_columns; ++column) {
+        const Vector pair = hn::Add(diagonal[column], hn::Load(tag, scores + column * width));
+        diagonal[column] = cell;
+        cell = hn::Max(deletion, settled(hn::Max(insertion[column], hn::Max(pair, zero))));
+        best = hn::Max(best, cell);
+        const Vector opened = hn::Sub(cell, gap_first);
+        deletion = hn::Max(hn::Sub(deletion, gap_extend), opened);
+        insertion[column] = hn::Max(hn::Sub(insertion[column], gap_extend), opened);
+      }
+      hn::Store(cell, tag, edge);
+      hn::Store(deletion, tag, edge + width);
+    }
+    return best;
+  }
+
+  /// Keeps the compiler from reordering the maxima, which would lengthen the chain from column to column.
+  static HWY_INLINE Vector settled(Vector value) {
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+    asm("" : "+v"(value.raw));
+#endif
+    return value;
+  }
+
+  CpuExecutor& cpu_;
+  const Tables& tables_;
+  Cancellation cancellation_;
+  /// For each query letter and each byte of a score, a table over the target's letters.
+  alignas(
+      16) std::array<std::array<std::array<std::uint8_t, most_codes>, sizeof(T)>, most_codes> score_bytes_{};
+  std::int64_t columns_ = 0;
+  Buffer<T> codes_;    // By column and lane.
+  Buffer<T> profile_;  // By query letter, column of the block and lane.
+  Buffer<T> edge_;
+  std::vector<std::int64_t> scores_;
+};
+
+template <class T>
+std::unique_ptr<CpuLanes> make_if_suited(CpuExecutor& cpu, const Tables& tables,
+                                         const Cancellation& cancellation) {
+  return Lanes<T>::suits(tables) ? std::make_unique<Lanes<T>>(cpu, tables, cancellation) : nullptr;
+}
+
+std::unique_ptr<CpuLanes> make_lanes(int lane_bytes, CpuExecutor& cpu, const Tables& tables,
+                                     const Cancellation& cancellation) {
+  if (lane_bytes == 1) {
+    return make_if_suited<std::uint8_t>(cpu, tables, cancellation);
+  }
+  return lane_bytes == 2 ? make_if_suited<std::uint16_t>(cpu, tables, cancellation)
+                         : make_if_suited<std::uint32_t>(cpu, tables, cancellation);
+}
+
+}  // namespace
+}  // namespace headrace::seq::scan::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace headrace::seq::scan {
+namespace {
+
+HWY_EXPORT(make_lanes);
+
+}  // namespace
+
+std::unique_ptr<CpuLanes> make_cpu_lanes(int lane_bytes, CpuExecutor& cpu, const Tables& tables,
+                                         const Cancellation& cancellation) {
+  return HWY_DYNAMIC_DISPATCH(make_lanes)(lane_bytes, cpu, tables, cancellation);
+}
+
+}  // namespace headrace::seq::scan
+#endif
