@@ -4,5 +4,7 @@ target_sources(headrace PRIVATE
   align_flags.cpp
   align_outputs.cpp
   commands.cpp
-  scoring_flags.cpp)
+  scoring_flags.cpp
+  search.cpp
+  search_flags.cpp)
 target_link_libraries(headrace PRIVATE headrace::seq)

@@ -8,6 +8,10 @@ std::vector<CommandEntry> seq_commands() {
        .summary = "Align DNA, RNA or protein sequences of any length, exactly",
        .example = "headrace seq align examples/seq/mt_human.fa examples/seq/mt_orang.fa",
        .make = make_seq_align},
+      {.name = "seq search",
+       .summary = "Search a protein or DNA database exactly, with no index",
+       .example = "headrace seq search examples/seq/query.faa examples/seq/proteins.faa",
+       .make = make_seq_search},
   };
 }
 

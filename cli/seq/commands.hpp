@@ -7,5 +7,6 @@ namespace headrace::cli {
 std::vector<CommandEntry> seq_commands();
 
 std::unique_ptr<Command> make_seq_align();
+std::unique_ptr<Command> make_seq_search();
 
 }  // namespace headrace::cli

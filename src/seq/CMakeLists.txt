@@ -16,6 +16,7 @@ headrace_add_library(seq
     cigar.cpp
     formats/foreign.cpp
     formats/gapped_fasta.cpp
+    formats/hit_table.cpp
     formats/legal_names.cpp
     formats/paf.cpp
     formats/pair.cpp
@@ -35,6 +36,8 @@ headrace_add_library(seq
     match/gpu_occurrences.cpp
     match/gpu_text.cpp
     match/sort_occurrences.cpp
+    genetic_code.cpp
+    letter_set.cpp
     scoring/built_in_matrices.cpp
     scoring/matrix.cpp
     scoring/matrix_file.cpp
@@ -43,7 +46,16 @@ headrace_add_library(seq
     search/scan/cpu_lanes.cpp
     search/scan/gpu_layout.cpp
     search/scan/tables.cpp
+    search/chunk_worker.cpp
+    search/hits.cpp
+    search/plan.cpp
+    search/search.cpp
+    search/standings.cpp
+    search/targets.cpp
+    search/top_list.cpp
     selection.cpp
+    statistics/evalue.cpp
+    statistics/parameters.cpp
     strand.cpp
   DISPATCH_SOURCES
     align/align.cpp
