@@ -27,6 +27,12 @@ headrace_add_library(seq
     formats/variants.cpp
     formats/vcf.cpp
     formats/writer.cpp
+    match/approximate/cpu_filters.cpp
+    match/approximate/cpu_scanner.cpp
+    match/approximate/layout.cpp
+    match/approximate/letter_table.cpp
+    match/approximate/plan.cpp
+    match/approximate/seeds.cpp
     match/exact/anchors.cpp
     match/exact/cpu_filters.cpp
     match/exact/cpu_scanner.cpp
@@ -59,10 +65,12 @@ headrace_add_library(seq
     strand.cpp
   DISPATCH_SOURCES
     align/align.cpp
+    match/approximate/engine.cpp
     match/exact/engine.cpp
     search/scorer.cpp
   CUDA_SOURCES
     align/gpu_sweep.cu
+    match/approximate/gpu_scanner.cu
     match/exact/gpu_scanner.cu
     search/scan/gpu_kernel.cu
   PUBLIC headrace::core headrace::io

@@ -65,9 +65,13 @@ class Engine {
 
 enum class Metric : std::uint8_t { edit, hamming };
 
+/// `myers` runs every pattern over all the text, and `filter` looks up seeds wherever a pattern has any.
+enum class ApproximateMethod : std::uint8_t { fastest, myers, filter };
+
 /// Within `errors` of the patterns, each of which is longer than that.
 std::unique_ptr<Engine> make_approximate_engine(const std::vector<std::string>& patterns, LetterRule rule,
-                                                Metric metric, int errors);
+                                                Metric metric, int errors,
+                                                ApproximateMethod method = ApproximateMethod::fastest);
 
 enum class ExactMethod : std::uint8_t { fastest, wu_manber, filter };
 

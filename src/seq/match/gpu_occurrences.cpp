@@ -8,7 +8,9 @@ namespace headrace::seq::match {
 
 bool GpuOccurrences::collect(std::int64_t most, std::vector<Occurrence>& found,
                              const std::function<void(const OccurrenceSink&)>& launch) {
-  constexpr std::int64_t usual_slots = std::int64_t{1} << 20;
+  constexpr std::int64_t ample_slots = std::int64_t{1} << 20;
+  const std::int64_t limit = worker_->options().max_memory;
+  const std::int64_t usual_slots = limit > 0 ? std::min(limit / 128, ample_slots) : ample_slots;
   GpuExecutor& gpu = worker_->gpu();
   const auto make_room = [&](std::int64_t slots) {
     if (slots_.size() < slots) {
