@@ -36,11 +36,14 @@ Child spawn(std::vector<std::string>& words) {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
   Child child{.output = pipe_ends[0]};
-  const int error = posix_spawn(&child.id, pointers.front(), &actions, nullptr, pointers.data(), environ);
+  const int error = posix_spawnp(&child.id, pointers.front(), &actions, nullptr, pointers.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(pipe_ends[1]);
   if (error != 0) {
     close(child.output);
+    if (error == ENOENT) {
+      throw Skipped(words.front() + " is missing");
+    }
     throw std::system_error(error, std::generic_category(), "cannot start " + words.front());
   }
   return child;
@@ -79,14 +82,14 @@ bool read_some(int descriptor, std::string& output) {
 ProgramRun run_headrace(std::vector<std::string> arguments) {
   const std::filesystem::path program =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("headrace");
-  if (!std::filesystem::exists(program)) {
-    throw Skipped(program.string() + " is missing");
-  }
   arguments.insert(arguments.begin(), program.string());
+  return run_program(std::move(arguments));
+}
 
+ProgramRun run_program(std::vector<std::string> words) {
   ProgramRun run;
   const Stopwatch stopwatch;
-  const Child child = spawn(arguments);
+  const Child child = spawn(words);
   while (read_some(child.output, run.output)) {
     run.peak_memory = std::max(run.peak_memory, peak_memory_so_far(child.id));
   }
@@ -95,9 +98,16 @@ ProgramRun run_headrace(std::vector<std::string> arguments) {
   waitpid(child.id, &status, 0);
   run.seconds = stopwatch.seconds();
   if (status != 0) {
-    throw std::runtime_error(fmt::format("`{}` failed", fmt::join(arguments, " ")));
+    throw std::runtime_error(fmt::format("`{}` failed", fmt::join(words, " ")));
   }
   return run;
+}
+
+ScratchFile::ScratchFile(std::string_view name)
+    : path_(std::filesystem::temp_directory_path() / fmt::format("headrace-{}-{}", getpid(), name)) {}
+
+ScratchFile::~ScratchFile() {
+  unlink(path_.c_str());
 }
 
 }  // namespace headrace::bench

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace headrace::bench {
@@ -15,5 +17,22 @@ struct ProgramRun {
 
 /// Runs the `headrace` that lies beside this program, and throws unless it exits with 0.
 ProgramRun run_headrace(std::vector<std::string> arguments);
+
+/// The same for a peer, which is looked for in PATH. Skips if it is not there.
+ProgramRun run_program(std::vector<std::string> words);
+
+/// A file for a program to read, which is removed with this object.
+class ScratchFile {
+ public:
+  explicit ScratchFile(std::string_view name);
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
 
 }  // namespace headrace::bench

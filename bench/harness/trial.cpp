@@ -97,4 +97,8 @@ std::filesystem::path genome_file(std::string_view name) {
   return find_file(name, "HEADRACE_GENOMES", "/usr/share/doc/ragout/examples");
 }
 
+std::filesystem::path protein_file(std::string_view name) {
+  return find_file(name, "HEADRACE_PROTEINS", "/usr/share/doc/mmseqs2/example-data");
+}
+
 }  // namespace headrace::bench

@@ -89,5 +89,7 @@ void check_answer(std::string_view what, bool is_right);
 std::filesystem::path data_file(std::string_view name);
 /// A file under HEADRACE_GENOMES, such as `H.Pylori/references/G27.fasta.gz`. Skips if it is missing.
 std::filesystem::path genome_file(std::string_view name);
+/// A file under HEADRACE_PROTEINS, such as `DB.fasta.gz`. Skips if it is missing.
+std::filesystem::path protein_file(std::string_view name);
 
 }  // namespace headrace::bench

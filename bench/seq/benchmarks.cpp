@@ -3,7 +3,6 @@
 #include "seq/benchmarks.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -199,14 +198,9 @@ void gpu_path_coli(Trial& trial) {
   const Pair pair = coli();
   report_seconds(trial, time_alignment(trial, context, pair, {.scoring = scoring()}));
 
-  struct TemporaryFile {
-    std::filesystem::path path;
-    ~TemporaryFile() { unlink(path.c_str()); }
-  };
-  const TemporaryFile dh1{std::filesystem::temp_directory_path() /
-                          fmt::format("headrace-dh1-{}.fa", getpid())};
-  std::ofstream(dh1.path) << ">DH1\n" << pair.target << '\n';
-  time_command(trial, context, mg1655(), dh1.path, pair, {});
+  const ScratchFile dh1("dh1.fa");
+  std::ofstream(dh1.path()) << ">DH1\n" << pair.target << '\n';
+  time_command(trial, context, mg1655(), dh1.path(), pair, {});
 }
 
 void cpu_path_coli(Trial& trial) {
