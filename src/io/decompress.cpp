@@ -186,6 +186,8 @@ class DecompressingSource : public Source {
     return count;
   }
 
+  bool ready() override { return !unread_.empty() || exhausted_ || source_->ready(); }
+
  private:
   bool refill() {
     if (!exhausted_) {

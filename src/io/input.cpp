@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "io/descriptor.hpp"
 #include "io/source.hpp"
@@ -53,6 +54,40 @@ class FileSource : public Source {
     }
   }
 
+  // One thread copies from the page cache more slowly than several can search.
+  std::size_t read_in_parallel(std::span<char> buffer, CpuExecutor& cpu) override {
+    constexpr std::int64_t piece_bytes = std::int64_t{1} << 18;
+    constexpr std::int64_t worth_threads = std::int64_t{32} << 20;
+    const std::int64_t pieces = std::ssize(buffer) / piece_bytes;
+    if (size_.value_or(0) < worth_threads || cpu.threads() < 4 || pieces < 2) {
+      return read(buffer);
+    }
+    cancellation_.throw_if_requested();
+    const off_t start = ::lseek(file_.number(), 0, SEEK_CUR);
+    std::vector<ssize_t> counts(pieces);
+    cpu.parallel_for(pieces, 1, [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t piece = begin; piece < end; ++piece) {
+        const std::int64_t offset = piece * piece_bytes;
+        counts[piece] = ::pread(file_.number(), buffer.data() + offset, piece_bytes, start + offset);
+      }
+    });
+    // A plain read finds out why a piece was short: the end, or an error.
+    const std::int64_t whole =
+        std::ranges::find_if(counts, [](ssize_t count) { return count != piece_bytes; }) - counts.begin();
+    if (whole == 0) {
+      return read(buffer);
+    }
+    if (::lseek(file_.number(), start + whole * piece_bytes, SEEK_SET) < 0) {
+      fail(errno);
+    }
+    return static_cast<std::size_t>(whole * piece_bytes);
+  }
+
+  bool ready() override {
+    pollfd request{.fd = file_.number(), .events = POLLIN, .revents = 0};
+    return size_ || ::poll(&request, 1, 1) > 0;
+  }
+
   std::optional<std::int64_t> size() const override { return size_; }
 
  private:
@@ -81,6 +116,11 @@ class PrefixedSource : public Source {
     return count;
   }
 
+  std::size_t read_in_parallel(std::span<char> buffer, CpuExecutor& cpu) override {
+    return position_ == prefix_.size() && rest_ ? rest_->read_in_parallel(buffer, cpu) : read(buffer);
+  }
+
+  bool ready() override { return position_ < prefix_.size() || !rest_ || rest_->ready(); }
   std::optional<std::int64_t> size() const override { return size_; }
 
  private:
@@ -93,11 +133,16 @@ class PrefixedSource : public Source {
 // Enough to tell every compression and encoding, or all there is if that is less.
 constexpr std::size_t start_length = 6;
 
+// No signature has a line's end in it, and after a short line a pipe may stay silent.
+bool is_enough(std::string_view start) {
+  return start.size() == start_length || start.find('\n') != std::string_view::npos;
+}
+
 std::string read_start(Source& source) {
   std::string start(start_length, '\0');
   std::size_t filled = 0;
   std::size_t count = 1;
-  while (filled < start.size() && count > 0) {
+  while (!is_enough({start.data(), filled}) && count > 0) {
     count = source.read(std::span(start).subspan(filled));
     filled += count;
   }
@@ -108,7 +153,7 @@ std::string read_start(Source& source) {
 // Undoes read_start, but for the first `dropped` bytes.
 std::unique_ptr<Source> put_back(std::string_view start, std::size_t dropped, std::unique_ptr<Source> rest) {
   const std::optional<std::int64_t> size = rest->size();
-  if (start.size() < start_length) {
+  if (!is_enough(start)) {
     rest.reset();  // It has ended, and a terminal would wait for more if asked again.
   }
   return std::make_unique<PrefixedSource>(std::string(start.substr(dropped)), std::move(rest), size);
@@ -148,6 +193,14 @@ Input::~Input() = default;
 
 std::size_t Input::read(std::span<char> buffer) {
   return source_->read(buffer);
+}
+
+std::size_t Input::read(std::span<char> buffer, CpuExecutor& cpu) {
+  return source_->read_in_parallel(buffer, cpu);
+}
+
+bool Input::ready() {
+  return source_->ready();
 }
 
 void Input::decode_text() {

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "headrace/core/cancellation.hpp"
+#include "headrace/core/executor.hpp"
 
 namespace headrace::io {
 
@@ -20,8 +21,10 @@ class Source {
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
 
-  /// As Input::read.
+  /// As those of Input.
   virtual std::size_t read(std::span<char> buffer) = 0;
+  virtual std::size_t read_in_parallel(std::span<char> buffer, CpuExecutor& /*cpu*/) { return read(buffer); }
+  virtual bool ready() { return true; }
   virtual std::optional<std::int64_t> size() const { return std::nullopt; }
 };
 

@@ -11,6 +11,10 @@
 
 #include "headrace/core/cancellation.hpp"
 
+namespace headrace {
+class CpuExecutor;
+}
+
 namespace headrace::io {
 
 class Source;
@@ -29,6 +33,11 @@ class Input {
 
   /// Fills some of a buffer that is not empty, and returns how much: 0 only at the end.
   std::size_t read(std::span<char> buffer);
+  /// The same, with several threads if this is a large plain file.
+  std::size_t read(std::span<char> buffer, CpuExecutor& cpu);
+
+  /// Whether there is more to read, or the end, within a millisecond. A file always is ready.
+  bool ready();
 
   /// From here on, drops a byte-order mark and turns the UTF-16 or UTF-32 that it announces into UTF-8.
   void decode_text();
