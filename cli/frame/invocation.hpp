@@ -46,6 +46,8 @@ class Invocation {
   void begin_write();
   double compute_seconds() const { return clock_.seconds(Stage::compute); }
 
+  /// For an error after which the run goes on.
+  void error(std::string_view message) { console_->error(message); }
   void warn(std::string_view message) { console_->warn(message); }
   void warn(const std::vector<std::string>& messages);
   /// The top level of the JSON object. The frame adds `device` and `seconds`.

@@ -4,6 +4,8 @@ target_sources(headrace PRIVATE
   align_flags.cpp
   align_outputs.cpp
   commands.cpp
+  grep.cpp
+  grep_flags.cpp
   scoring_flags.cpp
   search.cpp
   search_flags.cpp)

@@ -12,6 +12,10 @@ std::vector<CommandEntry> seq_commands() {
        .summary = "Search a protein or DNA database exactly, with no index",
        .example = "headrace seq search examples/seq/query.faa examples/seq/proteins.faa",
        .make = make_seq_search},
+      {.name = "seq grep",
+       .summary = "Print the lines that hold any of many strings, exactly or with errors",
+       .example = "headrace seq grep -n -e GATTACA -e TTAGGG examples/seq/mt_human.fa",
+       .make = make_seq_grep},
   };
 }
 

@@ -27,6 +27,12 @@ headrace_add_library(seq
     formats/variants.cpp
     formats/vcf.cpp
     formats/writer.cpp
+    grep/batch_reader.cpp
+    grep/chunk_search.cpp
+    grep/grep.cpp
+    grep/match_cursor.cpp
+    grep/matcher.cpp
+    grep/reporter.cpp
     match/approximate/cpu_filters.cpp
     match/approximate/cpu_scanner.cpp
     match/approximate/layout.cpp

@@ -9,6 +9,7 @@ headrace_add_tests(seq
     alphabet_test.cpp
     batch_test.cpp
     exact_engine_test.cpp
+    grep_test.cpp
     match/approximate_reference.cpp
     match/approximate_test.cpp
     reader_test.cpp
