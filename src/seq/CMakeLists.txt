@@ -10,7 +10,6 @@ headrace_add_library(seq
     align/sweep.cpp
     align/traceback.cpp
     align/walk.cpp
-    align_records.cpp
     alphabet.cpp
     batch.cpp
     cigar.cpp
@@ -50,6 +49,16 @@ headrace_add_library(seq
     match/sort_occurrences.cpp
     genetic_code.cpp
     letter_set.cpp
+    pairs/align_pairs.cpp
+    pairs/align_records.cpp
+    pairs/cpu_engine.cpp
+    pairs/cpu_fill.cpp
+    pairs/encode.cpp
+    pairs/read_ahead.cpp
+    pairs/record_pairs.cpp
+    pairs/results.cpp
+    pairs/scheme.cpp
+    pairs/stream.cpp
     scoring/built_in_matrices.cpp
     scoring/matrix.cpp
     scoring/matrix_file.cpp
@@ -73,15 +82,17 @@ headrace_add_library(seq
     align/align.cpp
     match/approximate/engine.cpp
     match/exact/engine.cpp
+    pairs/batch_aligner.cpp
     search/scorer.cpp
   CUDA_SOURCES
     align/gpu_sweep.cu
     match/approximate/gpu_scanner.cu
     match/exact/gpu_scanner.cu
+    pairs/gpu_engine.cu
     search/scan/gpu_kernel.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy)
 
 # A strip's state must stay in registers: in local memory the sweep is still right, and five times slower.
-set_source_files_properties(align/gpu_sweep.cu search/scan/gpu_kernel.cu
+set_source_files_properties(align/gpu_sweep.cu pairs/gpu_engine.cu search/scan/gpu_kernel.cu
   PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)

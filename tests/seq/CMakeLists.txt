@@ -12,6 +12,7 @@ headrace_add_tests(seq
     grep_test.cpp
     match/approximate_reference.cpp
     match/approximate_test.cpp
+    pairs_test.cpp
     reader_test.cpp
     scoring_test.cpp
     search/scorer_test.cpp

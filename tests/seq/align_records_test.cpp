@@ -102,12 +102,14 @@ TEST(AlignRecords, NamesTheFirstPairThatFails) {
 }
 
 TEST(AlignRecords, ReportsProgressAndCanBeStopped) {
-  const std::vector<Record> records = random_records(std::vector<std::size_t>(1000, 100), 1);
+  const std::vector<Record> records = random_records(std::vector<std::size_t>(3000, 100), 1);
   ContextOptions where{.device = Device::cpu(), .threads = 2};
   double fraction = 0;
   where.on_progress = [&fraction, stop = where.cancellation](const Progress& progress) {
     fraction = progress.fraction;
-    stop.request();
+    if (fraction > 0) {
+      stop.request();
+    }
   };
   EXPECT_THROW(all_against_all(where, Selection(records), Selection(records)), Cancelled);
   EXPECT_GT(fraction, 0);
