@@ -4,6 +4,16 @@
 
 namespace headrace::cli {
 
+std::string output_extension(const CommonOptions& common) {
+  const std::filesystem::path name = lower_case(common.output.value_or("").filename().string());
+  for (const char* compressed : {".gz", ".bgz", ".zst", ".bz2", ".xz"}) {
+    if (name.extension() == compressed) {
+      return name.stem().extension();
+    }
+  }
+  return name.extension();
+}
+
 Flag threads_flag(int& threads) {
   constexpr int most_threads = 4096;
   return {.name = "--threads",

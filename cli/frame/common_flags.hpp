@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "frame/usage.hpp"
@@ -18,6 +19,9 @@ struct CommonOptions {
   bool json = false;
   bool quiet = false;
 };
+
+/// Of `--output`, in lower case and from under a compressor's: `.vcf` for `calls.VCF.gz`.
+std::string output_extension(const CommonOptions& common);
 
 /// The flags that every command takes.
 FlagGroup common_flags(CommonOptions& options);

@@ -50,12 +50,16 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
-int parse_count(std::string_view text, int most) {
-  const std::optional<int> count = read_all_of<int>(text);
-  if (!count || *count < 1 || *count > most) {
-    throw InputError(fmt::format("'{}' is not a whole number from 1 to {}", text, most));
+int parse_whole_number(std::string_view text, int least, int most) {
+  const std::optional<int> number = read_all_of<int>(text);
+  if (!number || *number < least || *number > most) {
+    throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
   }
-  return *count;
+  return *number;
+}
+
+int parse_count(std::string_view text, int most) {
+  return parse_whole_number(text, 1, most);
 }
 
 double parse_number(std::string_view text) {

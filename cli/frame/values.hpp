@@ -13,6 +13,8 @@ namespace headrace::cli {
 
 std::string lower_case(std::string_view text);
 
+int parse_whole_number(std::string_view text, int least, int most);
+
 /// A whole number from 1 to `most`.
 int parse_count(std::string_view text, int most);
 

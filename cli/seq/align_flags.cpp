@@ -49,17 +49,6 @@ FreeEnds with_ends(FreeEnds all, std::string_view text) {
   return all;
 }
 
-// In lower case, and from under a compressor's: `.vcf` for `calls.VCF.gz`.
-std::string extension_of(const CommonOptions& common) {
-  const std::filesystem::path name = lower_case(common.output.value_or("").filename().string());
-  for (const char* compressed : {".gz", ".bgz", ".zst", ".bz2", ".xz"}) {
-    if (name.extension() == compressed) {
-      return name.stem().extension();
-    }
-  }
-  return name.extension();
-}
-
 FlagGroup alignment_flags(AlignFlags& flags) {
   return {
       .title = "Alignment",
@@ -180,7 +169,7 @@ Format choose_format(const AlignFlags& flags, const CommonOptions& common) {
   if (flags.format) {
     return *flags.format;
   }
-  const std::string extension = extension_of(common);
+  const std::string extension = output_extension(common);
   if (extension == ".bam" || extension == ".cram" || extension == ".bcf") {
     throw UsageError(fmt::format(
         "{} files are not written: pipe --format sam to samtools, or vcf to bcftools", extension));

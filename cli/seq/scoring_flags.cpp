@@ -35,6 +35,14 @@ bool scoring_tells_alphabet(const seq::ScoringChoices& choices) {
 
 }  // namespace
 
+Flag alphabet_flag(std::optional<seq::Alphabet>& alphabet) {
+  return {.name = "--alphabet",
+          .value = "NAME",
+          .help = "auto, dna, rna or protein. dna and rna are alike: U equals T",
+          .by_default = "auto, from the letters of both inputs",
+          .set = store(alphabet, one_of(alphabets))};
+}
+
 FlagGroup scoring_flags(ScoringFlags& flags) {
   seq::ScoringChoices& choices = flags.choices;
   return {
@@ -77,11 +85,7 @@ FlagGroup scoring_flags(ScoringFlags& flags) {
                  .help = "Subtracted for each letter of a gap",
                  .by_default = "the preset's",
                  .set = store(choices.gap_extend, parse_penalty)},
-                {.name = "--alphabet",
-                 .value = "NAME",
-                 .help = "auto, dna, rna or protein. dna and rna are alike: U equals T",
-                 .by_default = "auto, from the letters of both inputs",
-                 .set = store(flags.alphabet, one_of(alphabets))}},
+                alphabet_flag(flags.alphabet)},
       .note =
           "A gap of length L costs O + L*E, as in BLAST and minimap2. EMBOSS and parasail charge "
           "open + (L-1)*extend, so their open is O + E: their 12 and 1 are --gap-open 11 --gap-extend 1. "

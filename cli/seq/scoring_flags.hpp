@@ -14,6 +14,7 @@ struct ScoringFlags {
   std::optional<seq::Alphabet> alphabet;
 };
 
+Flag alphabet_flag(std::optional<seq::Alphabet>& alphabet);
 FlagGroup scoring_flags(ScoringFlags& flags);
 
 /// One scoring for the whole run. Warns if it rests on a guess at the alphabet.
