@@ -6,7 +6,10 @@ target_sources(headrace PRIVATE
   commands.cpp
   grep.cpp
   grep_flags.cpp
+  find.cpp
+  find_flags.cpp
   scoring_flags.cpp
   search.cpp
-  search_flags.cpp)
+  search_flags.cpp
+  sequence_files.cpp)
 target_link_libraries(headrace PRIVATE headrace::seq)

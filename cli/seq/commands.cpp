@@ -16,6 +16,10 @@ std::vector<CommandEntry> seq_commands() {
        .summary = "Print the lines that hold any of many strings, exactly or with errors",
        .example = "headrace seq grep -n -e GATTACA -e TTAGGG examples/seq/mt_human.fa",
        .make = make_seq_grep},
+      {.name = "seq find",
+       .summary = "Find patterns in sequences, exactly or within some errors",
+       .example = "headrace seq find -p CAAACTGGGATTAGATACCC -k 2 examples/seq/mt_human.fa",
+       .make = make_seq_find},
   };
 }
 

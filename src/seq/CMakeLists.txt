@@ -13,6 +13,16 @@ headrace_add_library(seq
     alphabet.cpp
     batch.cpp
     cigar.cpp
+    find/chunk_worker.cpp
+    find/collector.cpp
+    find/find.cpp
+    find/match_spool.cpp
+    find/plan.cpp
+    find/portion.cpp
+    find/probes.cpp
+    find/selection.cpp
+    find/stretch.cpp
+    find/text_batch.cpp
     formats/foreign.cpp
     formats/gapped_fasta.cpp
     formats/hit_table.cpp

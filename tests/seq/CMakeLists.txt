@@ -10,6 +10,7 @@ headrace_add_tests(seq
     batch_test.cpp
     exact_engine_test.cpp
     grep_test.cpp
+    find_test.cpp
     match/approximate_reference.cpp
     match/approximate_test.cpp
     pairs_test.cpp

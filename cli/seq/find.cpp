@@ -1,0 +1,88 @@
+#include "headrace/seq/find.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <iterator>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "headrace/seq/reader.hpp"
+#include "seq/commands.hpp"
+#include "seq/find_flags.hpp"
+#include "seq/sequence_files.hpp"
+
+namespace headrace::cli {
+namespace {
+
+std::vector<seq::Record> read_patterns(const FindFlags& flags, Invocation& invocation) {
+  std::vector<seq::Record> patterns;
+  for (const std::filesystem::path& path : flags.pattern_files) {
+    seq::SequenceFile file = seq::read_sequences(path, invocation.cancellation());
+    invocation.warn(file.notes);
+    if (patterns.empty()) {
+      patterns = std::move(file.records);
+    } else {
+      std::ranges::move(file.records, std::back_inserter(patterns));
+    }
+  }
+  for (const std::string& letters : flags.patterns) {
+    patterns.push_back({.name = letters, .letters = letters});
+  }
+  return patterns;
+}
+
+void add_figures(const seq::FindSummary& summary, std::size_t patterns, Figures& figures) {
+  figures.add("patterns", patterns);
+  figures.add("alphabet", to_string(summary.alphabet));
+  figures.add("records", summary.records);
+  figures.add("letters", summary.letters);
+  figures.add("hits", summary.matches);
+  figures.add("matching_records", summary.matching_records);
+}
+
+class Find : public Command {
+ public:
+  Usage usage() override { return find_usage(flags_); }
+
+  ExitStatus run(Invocation& invocation) override {
+    check(flags_);
+    std::vector<std::filesystem::path> inputs = flags_.files;
+    inputs.insert(inputs.end(), flags_.pattern_files.begin(), flags_.pattern_files.end());
+    io::Output* const output = invocation.open_result(inputs);
+
+    const Cancellation reading = invocation.cancellation().child();
+    flags_.options.stop_reading = [reading] { reading.request(); };
+    SequenceFiles files(flags_.files, reading);
+    const std::vector<seq::Record> patterns = read_patterns(flags_, invocation);
+
+    const seq::FindSummary summary =
+        seq::find(invocation.begin_compute(), patterns, files, flags_.options,
+                  output_format(flags_, invocation.options()), [&](std::string_view text) {
+                    if (output != nullptr) {
+                      invocation.begin_write();
+                      output->write(text);
+                      invocation.begin_compute();
+                    }
+                  });
+    invocation.begin_write();
+    invocation.warn(files.notes());
+    invocation.record(summary.stream);
+    add_figures(summary, patterns.size(), invocation.figures());
+    return summary.matches > 0 ? ExitStatus::done : ExitStatus::no_result;
+  }
+
+ private:
+  FindFlags flags_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_seq_find() {
+  return std::make_unique<Find>();
+}
+
+}  // namespace headrace::cli

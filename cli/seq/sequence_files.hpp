@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "headrace/core/cancellation.hpp"
+#include "headrace/seq/batch.hpp"
+#include "headrace/seq/reader.hpp"
+
+namespace headrace::cli {
+
+/// The records of several files, of which one is open at a time. A file with no records is an error.
+class SequenceFiles final : public seq::RecordSource {
+ public:
+  /// Throws InputError at once if one of them is missing.
+  SequenceFiles(std::vector<std::filesystem::path> paths, Cancellation cancellation);
+
+  bool next_batch(seq::RecordBatch& batch, const seq::BatchLimits& limits) override;
+  std::string name() const override { return paths_.front().string(); }
+  std::optional<std::int64_t> expected_letters() const override { return bytes_; }
+
+  /// The readers' notes on the files that are finished.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  std::vector<std::filesystem::path> paths_;
+  Cancellation cancellation_;
+  std::optional<std::int64_t> bytes_;
+  std::size_t next_path_ = 0;
+  std::optional<seq::SequenceReader> reader_;
+  std::int64_t earlier_records_ = 0;
+  std::int64_t records_ = 0;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace headrace::cli
