@@ -4,4 +4,7 @@ add_subdirectory(frame)
 
 add_executable(headrace main.cpp)
 target_link_libraries(headrace PRIVATE headrace_frame)
+if(TARGET headrace_mpi)
+  add_dependencies(headrace headrace_mpi)
+endif()
 headrace_add_parts(headrace frame/command.hpp headrace::cli CommandEntry commands)

@@ -3,7 +3,7 @@
 
 # Each row has a need, a Debian package and a probe.
 # A probe tells on any distribution whether a package is installed: it names a program, a header, a library or a path.
-# The needs that end in -extra are for tests that skip without them.
+# The needs that end in -extra are for the MPI plug-in, which is left out without them, and for tests that skip.
 readonly packages='
 build        g++                   program:c++
 build        cmake                 program:cmake
@@ -17,10 +17,12 @@ build        libtbb-dev            header:oneapi/tbb.h
 build        libzstd-dev           header:zstd.h
 build        nlohmann-json3-dev    header:nlohmann/json.hpp
 build        zlib1g-dev            header:zlib.h
+build-extra  libopenmpi-dev        program:mpicxx
 test         libboost-context-dev  library:libboost_context.so
 test         libgmock-dev          header:gmock/gmock.h
 test         libgtest-dev          header:gtest/gtest.h
 test-extra   bcftools              program:bcftools
+test-extra   openmpi-bin           program:mpirun
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
 bench        libparasail-dev       header:parasail.h

@@ -11,6 +11,7 @@ add_library(headrace_frame STATIC
   invocation.cpp
   parser.cpp
   progress_line.cpp
+  ranks.cpp
   values.cpp)
 target_include_directories(headrace_frame PUBLIC ${PROJECT_SOURCE_DIR}/cli)
 target_link_libraries(headrace_frame PUBLIC headrace::core headrace::io fmt::fmt

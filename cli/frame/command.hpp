@@ -31,6 +31,8 @@ struct CommandEntry {
   std::string_view summary;
   std::string_view example;
   std::unique_ptr<Command> (*make)();
+  /// What the ranks other than 0 do under mpirun, if the job can share its work with them.
+  void (*assist)(Context&) = nullptr;
 };
 
 /// The commands of this build. The build writes this function: for the core and each module it calls

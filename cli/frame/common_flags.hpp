@@ -13,6 +13,7 @@ namespace headrace::cli {
 
 struct CommonOptions {
   Device device{};
+  bool gpu_in_turn = false;  ///< The device is `gpu`, and not `gpu:N`.
   int threads = 0;
   std::int64_t max_memory = 0;
   std::optional<std::filesystem::path> output{};

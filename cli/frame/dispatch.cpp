@@ -6,11 +6,15 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
+#include <memory>
+#include <optional>
 #include <string>
 
 #include "frame/failure.hpp"
 #include "frame/help.hpp"
 #include "frame/parser.hpp"
+#include "frame/ranks.hpp"
 #include "headrace/core/version.hpp"
 
 namespace headrace::cli {
@@ -120,56 +124,118 @@ void record_words(Usage& usage, std::string& line) {
   }
 }
 
-ExitStatus run_command(const CommandEntry& entry, Words words, Console& console, Interrupts& interrupts) {
-  const std::unique_ptr<Command> command = entry.make();
+/// A command with the flags that it was given. The setters of its usage point into it.
+struct CommandLine {
+  CommandLine(const CommandEntry& entry, Words words)
+      : command(entry.make()), usage(command->usage()), text(full_name(entry)) {
+    record_words(usage, text);
+    usage.groups.push_back(common_flags(options));
+    usage.examples.emplace_back(entry.example);
+    request = parse(usage, words);
+  }
+  CommandLine(const CommandLine&) = delete;
+  CommandLine& operator=(const CommandLine&) = delete;
+
+  std::unique_ptr<Command> command;
+  Usage usage;
+  std::string text;
   CommonOptions options;
-  Usage usage = command->usage();
-  std::string command_line = full_name(entry);
-  record_words(usage, command_line);
-  usage.groups.push_back(common_flags(options));
-  usage.examples.emplace_back(entry.example);
-  switch (parse(usage, words)) {
-    case Request::help:
-      print(help_text(full_name(entry), usage));
-      return ExitStatus::done;
-    case Request::version:
+  Request request = Request::run;
+};
+
+class Program {
+ public:
+  explicit Program(Commands commands) : commands_(commands), console_(program), path_(program) {}
+
+  ExitStatus run(Words words) {
+    try {
+      interrupts_.emplace();
+      ranks_ = join_ranks(interrupts_->cancellation());
+      return ranks_ && !ranks_->leads() ? follow(words) : lead(words);
+    } catch (const std::exception&) {
+      return report_failure(console_, path_);
+    }
+  }
+
+ private:
+  ExitStatus lead(Words words) {
+    try {
+      const CommandEntry* entry = find_command(commands_, path_, words);
+      return entry != nullptr ? run_command(*entry, words)
+                              : answer_without_command(commands_, path_, words, console_);
+    } catch (const Error&) {
+      if (ranks_) {
+        ranks_->throw_if_failed();
+      }
+      // Ctrl-C reaches a whole pipeline, so an input that it cut off is not the cause to report.
+      interrupts_->cancellation().throw_if_requested();
+      throw;
+    }
+  }
+
+  /// Rank 0 prints this rank's error and gives the exit status, unless it has been lost.
+  ExitStatus follow(Words words) {
+    try {
+      if (const CommandEntry* entry = find_command(commands_, path_, words)) {
+        const CommandLine line(*entry, words);
+        if (line.request == Request::run) {
+          assist(*ranks_, *entry, line.text, line.options, interrupts_->cancellation());
+        }
+      }
+      ranks_->leave();
+    } catch (const std::exception&) {
+      ranks_->leave(std::current_exception());
+    }
+    ranks_->throw_if_failed();
+    return ExitStatus::done;
+  }
+
+  ExitStatus run_command(const CommandEntry& entry, Words words) {
+    const CommandLine line(entry, words);
+    if (line.request == Request::help) {
+      print(help_text(full_name(entry), line.usage));
+    } else if (line.request == Request::version) {
       print_version();
-      return ExitStatus::done;
-    case Request::run:
-      break;
+    } else {
+      return run_job(entry, line);
+    }
+    return ExitStatus::done;
   }
-  if (options.quiet) {
-    console.silence();
+
+  ExitStatus run_job(const CommandEntry& entry, const CommandLine& line) {
+    if (line.options.quiet) {
+      console_.silence();
+    }
+    if (ranks_) {
+      gather_ranks(*ranks_, entry, line.text, console_, interrupts_->cancellation());
+    }
+    Invocation invocation(line.options, line.text, console_, *interrupts_,
+                          entry.assist != nullptr ? ranks_.get() : nullptr);
+    const ExitStatus status = line.command->run(invocation);
+    if (ranks_) {
+      // No output takes its name if any rank failed.
+      ranks_->dismiss(interrupts_->cancellation());
+    }
+    invocation.finish();
+    if (!exit_must_be_orderly()) {
+      ranks_.reset();
+      std::_Exit(static_cast<int>(status));
+    }
+    return status;
   }
-  Invocation invocation(options, command_line, console, interrupts);
-  const ExitStatus status = command->run(invocation);
-  invocation.finish();
-  if (!exit_must_be_orderly()) {
-    std::_Exit(static_cast<int>(status));
-  }
-  return status;
-}
+
+  Commands commands_;
+  Console console_;
+  std::string path_;  // The words that name the command, as far as they are known.
+  std::optional<Interrupts> interrupts_;
+  std::unique_ptr<Communicator> ranks_;
+};
 
 }  // namespace
 
 ExitStatus dispatch(Commands commands, Words words) {
   hold_closed_standard_streams();
-  Console console(program);
-  std::string path(program);
-  try {
-    Interrupts interrupts;
-    try {
-      const CommandEntry* entry = find_command(commands, path, words);
-      return entry != nullptr ? run_command(*entry, words, console, interrupts)
-                              : answer_without_command(commands, path, words, console);
-    } catch (const Error&) {
-      // Ctrl-C reaches a whole pipeline, so an input that it cut off is not the cause to report.
-      interrupts.cancellation().throw_if_requested();
-      throw;
-    }
-  } catch (const std::exception&) {
-    return report_failure(console, path);
-  }
+  return Program(commands).run(words);
 }
 
 }  // namespace headrace::cli

@@ -4,15 +4,27 @@
 
 #include <utility>
 
+#include "headrace/core/communicator.hpp"
+
 namespace headrace::cli {
 
+ContextOptions context_options(const CommonOptions& options, const Cancellation& cancellation,
+                               Communicator* ranks) {
+  return {.device = options.device,
+          .threads = options.threads,
+          .max_memory = options.max_memory,
+          .cancellation = cancellation,
+          .ranks = ranks,
+          .gpu_in_turn = options.gpu_in_turn};
+}
+
 Invocation::Invocation(CommonOptions options, std::string command_line, Console& console,
-                       Interrupts& interrupts)
+                       Interrupts& interrupts, Communicator* ranks)
     : options_(std::move(options)),
       command_line_(std::move(command_line)),
       console_(&console),
       interrupts_(&interrupts),
-      context_(context_options()) {
+      context_(options_with_progress(ranks)) {
   if (options_.json && options_.output == "-") {
     throw UsageError("--json takes standard output, so --output must name a file");
   }
@@ -25,11 +37,8 @@ Invocation::~Invocation() {
   interrupts_->set_clean_up({});
 }
 
-ContextOptions Invocation::context_options() const {
-  ContextOptions options{.device = options_.device,
-                         .threads = options_.threads,
-                         .max_memory = options_.max_memory,
-                         .cancellation = cancellation()};
+ContextOptions Invocation::options_with_progress(Communicator* ranks) const {
+  ContextOptions options = context_options(options_, cancellation(), ranks);
   if (console_->shows_progress()) {
     options.on_progress = [console = console_](const Progress& progress) { console->show(progress); };
   }
@@ -100,6 +109,8 @@ void Invocation::finish() {
   }
   if (options_.json) {
     figures_.add("device", to_string(device_));
+    const Communicator* const ranks = context_.options().ranks;
+    figures_.add("ranks", ranks != nullptr ? ranks->place().size : 1);
     figures_.add("seconds", seconds());
     print(to_json(figures_), cancellation());
   }

@@ -18,12 +18,18 @@
 
 namespace headrace::cli {
 
+/// Without progress.
+ContextOptions context_options(const CommonOptions& options, const Cancellation& cancellation,
+                               Communicator* ranks);
+
 /// One run of a command, and all that the frame does for it. A command opens its outputs, reads its input,
 /// then calls `begin_compute` and `begin_write`, in turn and as often as it needs.
 class Invocation {
  public:
   /// If the options name a GPU it is started at once on another thread, while the command reads.
-  Invocation(CommonOptions options, std::string command_line, Console& console, Interrupts& interrupts);
+  /// `ranks` are those that assist, if any do.
+  Invocation(CommonOptions options, std::string command_line, Console& console, Interrupts& interrupts,
+             Communicator* ranks = nullptr);
   Invocation(const Invocation&) = delete;
   Invocation& operator=(const Invocation&) = delete;
   ~Invocation();
@@ -50,7 +56,7 @@ class Invocation {
   void error(std::string_view message) { console_->error(message); }
   void warn(std::string_view message) { console_->warn(message); }
   void warn(const std::vector<std::string>& messages);
-  /// The top level of the JSON object. The frame adds `device` and `seconds`.
+  /// The top level of the JSON object. The frame adds `device`, `ranks` and `seconds`.
   Figures& figures() { return figures_; }
   /// Where the job ran, if that may not be the CPU.
   void set_device(Device device) { device_ = device; }
@@ -61,7 +67,7 @@ class Invocation {
   void finish();
 
  private:
-  ContextOptions context_options() const;
+  ContextOptions options_with_progress(Communicator* ranks) const;
   Figures seconds() const;
 
   CommonOptions options_;

@@ -14,6 +14,11 @@ headrace_add_library(core
     memory_pool.cpp
     monitor.cpp
     peak_rate.cpp
+    ranks/communicator.cpp
+    ranks/farewell.cpp
+    ranks/launch.cpp
+    ranks/mpi.cpp
+    ranks/wire.cpp
     scheduler/ledger.cpp
     scheduler/run.cpp
     version.cpp
@@ -23,5 +28,7 @@ headrace_add_library(core
     gpu/discovery.cu
     gpu/executor.cu
     gpu/rates.cu
-  PRIVATE fmt::fmt hwy::hwy TBB::tbb Threads::Threads)
+  PRIVATE fmt::fmt hwy::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS HEADRACE_VERSION="${PROJECT_VERSION}")
+
+add_subdirectory(ranks/plugin)

@@ -12,6 +12,8 @@
 #include "core/cpu/executor.hpp"
 #include "core/cpu/limits.hpp"
 #include "core/gpu/open.hpp"
+#include "core/ranks/share.hpp"
+#include "headrace/core/communicator.hpp"
 #include "headrace/core/error.hpp"
 #include "headrace/core/integers.hpp"
 #include "headrace/core/stopwatch.hpp"
@@ -38,14 +40,35 @@ PoolOptions pool_options(const ContextOptions& options) {
   return {.limit = options.max_memory, .reuse = options.pool_memory};
 }
 
+RankPlace place_of(const ContextOptions& options) {
+  return options.ranks != nullptr ? options.ranks->place() : RankPlace{};
+}
+
+int threads_for(const ContextOptions& options, const HostLimits& limits) {
+  if (options.threads > 0) {
+    return options.threads;
+  }
+  return options.ranks != nullptr ? std::min(limits.threads, share_of_threads(place_of(options)))
+                                  : limits.threads;
+}
+
+/// Nothing for the first that can be used.
+std::optional<int> wanted_gpu(const ContextOptions& options) {
+  const RankPlace place = place_of(options);
+  const bool named = options.device.kind == Device::Kind::gpu;
+  if (place.host_size > 1 && (!named || options.gpu_in_turn) && gpu_count() > 0) {
+    return share_of_gpus(place, gpu_count()).front();
+  }
+  return named ? std::optional(options.device.index) : std::nullopt;
+}
+
 }  // namespace
 
 struct Context::State {
   State(ContextOptions given, const HostLimits& host)
       : options(std::move(given)),
         limits(host),
-        cpu(make_cpu_executor(options.threads > 0 ? options.threads : limits.threads, limits.memory,
-                              pool_options(options))) {}
+        cpu(make_cpu_executor(threads_for(options, limits), limits.memory, pool_options(options))) {}
 
   ContextOptions options;
   HostLimits limits;
@@ -64,8 +87,7 @@ struct Context::State {
   OpenedGpu& try_gpu() {
     const std::scoped_lock lock(starting);
     if (!gpu) {
-      const bool named = options.device.kind == Device::Kind::gpu;
-      gpu = open_gpu(named ? std::optional(options.device.index) : std::nullopt, pool_options(options));
+      gpu = open_gpu(wanted_gpu(options), pool_options(options));
       gpu_tried = true;
     }
     return *gpu;
@@ -116,8 +138,10 @@ Executor& Context::choose(const Cost& cost) {
 std::vector<Device> Context::gpus() {
   std::vector<Device> devices{gpu().device()};
   if (state_->options.device.kind == Device::Kind::gpu_and_cpu) {
-    for (int index = devices.front().index + 1; index < gpu_count(); ++index) {
-      devices.push_back(Device::gpu(index));
+    for (const int index : share_of_gpus(place_of(state_->options), gpu_count())) {
+      if (index > devices.front().index) {
+        devices.push_back(Device::gpu(index));
+      }
     }
   }
   return devices;
@@ -143,6 +167,9 @@ std::span<Context> Context::workers(Device device, int count) {
 
 void Context::checkpoint(std::string_view phase, double fraction) {
   State& state = *state_;
+  if (state.options.ranks != nullptr) {
+    state.options.ranks->throw_if_stopped();
+  }
   state.options.cancellation.throw_if_requested();
   if (!state.options.on_progress) {
     return;

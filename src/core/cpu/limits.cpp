@@ -55,16 +55,22 @@ void apply_group(HostLimits& limits, const path& mount, const std::string& contr
   }
 }
 
-int affinity_threads() {
-  // One cpu_set_t holds 1024 processors, and the call fails on a machine with more.
-  std::array<cpu_set_t, 8> sets{};
-  if (sched_getaffinity(0, sizeof(sets), sets.data()) == 0) {
-    return CPU_COUNT_S(sizeof(sets), sets.data());
+}  // namespace
+
+ProcessorSet own_processors() {
+  ProcessorSet processors{};
+  if (sched_getaffinity(0, sizeof(processors), processors.data()) != 0) {
+    const long online = std::max(1L, sysconf(_SC_NPROCESSORS_ONLN));
+    for (long processor = 0; processor < online; ++processor) {
+      CPU_SET_S(processor, sizeof(processors), processors.data());
+    }
   }
-  return static_cast<int>(std::max(1L, sysconf(_SC_NPROCESSORS_ONLN)));
+  return processors;
 }
 
-}  // namespace
+int count(const ProcessorSet& processors) {
+  return CPU_COUNT_S(sizeof(processors), processors.data());
+}
 
 HostLimits cgroup_limits(const path& root) {
   HostLimits limits;
@@ -87,7 +93,7 @@ HostLimits cgroup_limits(const path& root) {
 
 HostLimits host_limits() {
   HostLimits limits = cgroup_limits("/");
-  limits.threads = std::min(limits.threads, affinity_threads());
+  limits.threads = std::min(limits.threads, count(own_processors()));
   apply_memory(limits, std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE));
   return limits;
 }
