@@ -19,6 +19,7 @@ headrace_add_library(core
     ranks/launch.cpp
     ranks/mpi.cpp
     ranks/wire.cpp
+    scheduler/between_ranks.cpp
     scheduler/ledger.cpp
     scheduler/run.cpp
     version.cpp

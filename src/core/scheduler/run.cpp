@@ -1,4 +1,6 @@
 // The scheduler's threads: one that reads, one for each worker, and the caller's, which writes.
+#include "core/scheduler/run.hpp"
+
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,15 +13,13 @@
 #include <utility>
 #include <vector>
 
-#include "core/scheduler/ledger.hpp"
 #include "headrace/core/error.hpp"
 #include "headrace/core/stopwatch.hpp"
-#include "headrace/kernel/scheduler.hpp"
 
 namespace headrace::kernel::detail {
 namespace {
 
-constexpr int cpu_team = -1;  // A GPU's team is its index.
+constexpr int cpu_team = -1;  // A GPU's team is its index, and other ranks have those below.
 constexpr double cpu_chunk_seconds = 0.01;
 constexpr double gpu_chunk_seconds = 0.04;
 /// Setting up a GPU's workers, once CUDA has started.
@@ -41,10 +41,12 @@ void yield_to_other_threads() {
 
 class Run {
  public:
-  Run(Context& context, const Pace& pace, const AnyStream& stream)
+  Run(Context& context, const Pace& pace, const AnyStream& stream, std::span<const Proxy> proxies)
       : context_(context),
         pace_(pace),
         stream_(stream),
+        proxies_(proxies),
+        proxies_cancellation_(context.options().cancellation.child()),
         ledger_(pace.most_work, most_waiting_bytes(context)) {}
 
   Run(const Run&) = delete;
@@ -69,7 +71,9 @@ class Run {
       if (outcome.error) {
         std::rethrow_exception(outcome.error);
       }
-      teams.insert(delivery->team);
+      if (delivery->team >= cpu_team) {
+        teams.insert(delivery->team);
+      }
       if (!stream_.write(*delivery->batch, outcome.chunk, *outcome.result)) {
         break;
       }
@@ -116,6 +120,9 @@ class Run {
 
   void start() {
     spawn([this] { read_all(); });
+    for (const Proxy& proxy : proxies_) {
+      spawn([this, &proxy] { stand_in(proxy); });
+    }
     if (context_.options().device.needs_gpu()) {
       start_gpus();
     }
@@ -238,7 +245,8 @@ class Run {
         yield_to_other_threads();
       }
       number = enlist(worker, traits_of(device, team_size));
-      while (const std::optional<Assignment> assignment = next_assignment(worker, *number)) {
+      while (const std::optional<Assignment> assignment =
+                 next_assignment(worker.options().cancellation, *number)) {
         hand_in(*number, attempt(worker, compute, *assignment));
       }
     } catch (const ResourceError&) {
@@ -252,17 +260,27 @@ class Run {
     }
   }
 
+  void stand_in(const Proxy& proxy) {
+    const WorkerTraits traits = proxy.join(proxies_cancellation_);
+    std::unique_lock lock(mutex_);
+    const int number = ledger_.add_worker(traits);
+    lock.unlock();
+    while (const std::optional<Assignment> assignment = next_assignment(proxies_cancellation_, number)) {
+      hand_in(number, proxy.compute(*assignment, proxies_cancellation_));
+    }
+  }
+
   int enlist(Context& worker, const WorkerTraits& traits) {
     const std::scoped_lock lock(mutex_);
     members_.push_back({.context = &worker, .number = ledger_.add_worker(traits)});
     return members_.back().number;
   }
 
-  std::optional<Assignment> next_assignment(Context& worker, int number) {
+  std::optional<Assignment> next_assignment(const Cancellation& cancellation, int number) {
     std::unique_lock lock(mutex_);
     while (!stopped_) {
       if (std::optional<Assignment> assignment = ledger_.take(number, clock_.seconds())) {
-        worker.options().cancellation.withdraw();
+        cancellation.withdraw();
         return assignment;
       }
       offered_.wait_for(lock, patience);
@@ -333,6 +351,7 @@ class Run {
   void stop() {
     std::unique_lock lock(mutex_);
     stopped_ = true;
+    proxies_cancellation_.request();
     for (const Member& member : members_) {
       member.context->options().cancellation.request();
     }
@@ -349,6 +368,8 @@ class Run {
   Context& context_;
   const Pace& pace_;
   const AnyStream& stream_;
+  std::span<const Proxy> proxies_;
+  Cancellation proxies_cancellation_;
   Stopwatch clock_;
 
   std::mutex mutex_;                   // Guards all below.
@@ -367,8 +388,13 @@ class Run {
 
 }  // namespace
 
+StreamReport run(Context& context, const Pace& pace, const AnyStream& stream,
+                 std::span<const Proxy> proxies) {
+  return Run(context, pace, stream, proxies).to_the_end();
+}
+
 StreamReport run(Context& context, const Pace& pace, const AnyStream& stream) {
-  return Run(context, pace, stream).to_the_end();
+  return run(context, pace, stream, std::span<const Proxy>());
 }
 
 }  // namespace headrace::kernel::detail
