@@ -7,10 +7,14 @@ headrace_add_library(seq
     align/leaf.cpp
     align/lower_bound.cpp
     align/problem.cpp
+    align/rank_strip.cpp
+    align/seam.cpp
+    align/split.cpp
     align/sweep.cpp
     align/traceback.cpp
     align/walk.cpp
     alphabet.cpp
+    assist.cpp
     batch.cpp
     cigar.cpp
     find/chunk_worker.cpp
@@ -80,6 +84,7 @@ headrace_add_library(seq
     search/chunk_worker.cpp
     search/hits.cpp
     search/plan.cpp
+    search/ranks.cpp
     search/search.cpp
     search/standings.cpp
     search/targets.cpp
@@ -90,6 +95,7 @@ headrace_add_library(seq
     strand.cpp
   DISPATCH_SOURCES
     align/align.cpp
+    align/assistant.cpp
     match/approximate/engine.cpp
     match/exact/engine.cpp
     pairs/batch_aligner.cpp

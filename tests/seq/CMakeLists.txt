@@ -4,6 +4,7 @@ headrace_add_tests(seq
     align/property_test.cpp
     align/published_test.cpp
     align/random_cases.cpp
+    align/ranks_test.cpp
     align/reference.cpp
     align_records_test.cpp
     alphabet_test.cpp

@@ -13,6 +13,7 @@
 #include "headrace/kernel/dispatch.hpp"
 #include "seq/align/lower_bound.hpp"
 #include "seq/align/problem.hpp"
+#include "seq/align/split.hpp"
 #include "seq/align/sweep.hpp"
 #include "seq/align/traceback.hpp"
 #include "seq/align/tuning.hpp"
@@ -46,8 +47,9 @@ std::int64_t score_upper_bound(const Problem& problem) {
 /// One strand's alignment, from the search for its end to its path.
 class Search {
  public:
-  Search(Context& context, Executor& executor, Problem problem, const Tuning& tuning)
+  Search(Context& context, Executor& executor, SplitJob& job, Problem problem, const Tuning& tuning)
       : context_(context),
+        job_(job),
         tuning_(tuning),
         first_band_(executor.on_gpu() ? tuning.gpu_first_band : tuning.cpu_first_band),
         problem_(std::move(problem)),
@@ -78,7 +80,10 @@ class Search {
   const End& end() const { return result_.end; }
   std::int64_t cells() const { return cells_; }
 
-  Path trace() { return trace_back(context_, problem_, tuning_, *sweeper_, result_); }
+  Path trace() {
+    return trace_back(context_, problem_, tuning_, *sweeper_, result_,
+                      swept_together_ ? split_->kept_rows() : DistantRows{});
+  }
 
  private:
   bool prunes(const AlignOptions& options) const { return options.prune && is_large(); }
@@ -119,27 +124,54 @@ class Search {
     Goal goal = problem_.goal();
     goal.at_least = bar;
     const std::optional<std::int64_t> span = widest_alignment(problem_, goal);
-    const ColumnBlocks blocks = span && *span < goal.column ? sweeper_->cut_columns(*span) : ColumnBlocks{};
+    // Rows saved by a failed attempt go first.
+    result_ = {};
+    swept_together_ = context_.options().ranks != nullptr && sweep_together(goal, span, options);
+    if (!swept_together_) {
+      sweep_alone(goal, span, options);
+    }
+    cells_ += result_.cells;
+  }
+
+  /// False if that would not pay.
+  bool sweep_together(const Goal& goal, std::optional<std::int64_t> span, const AlignOptions& options) {
+    const Border top = first_row(problem_, 0, top_length(goal, prunes(options)));
+    const Region region = region_below(problem_, top, goal, prunes(options));
+    if (!worth_sharing(context_, region, tuning_)) {
+      return false;
+    }
+    if (!split_) {
+      split_.emplace(context_, job_, problem_, *sweeper_, tuning_);
+    }
+    const StripResult all = split_->sweep(region, span, !options.score_only);
+    result_.end = all.end;
+    result_.cells = all.cells;
+    return true;
+  }
+
+  void sweep_alone(const Goal& goal, std::optional<std::int64_t> span, const AlignOptions& options) {
+    const ColumnBlocks blocks =
+        span && *span < goal.column ? sweeper_->cut_columns(goal.column, *span) : ColumnBlocks{};
     const bool whole = blocks.count == 1;
     const Border top = first_row(problem_, 0, whole ? top_length(goal, prunes(options)) : 1);
     Region region = region_below(problem_, top, goal, prunes(options));
     region.rightmost = whole ? goal.column : blocks.step + *span;
-    // Rows saved by a failed attempt go first.
-    result_ = {};
     result_ = sweeper_->run({.top = top,
                              .region = region,
                              .find_end = true,
                              .saved_cells = whole && !options.score_only ? sweeper_->cells_to_save() : 0,
                              .blocks = blocks,
                              .checkpoint = [this](double done) { context_.checkpoint("scoring", done); }});
-    cells_ += result_.cells;
   }
 
   Context& context_;
+  SplitJob& job_;
   const Tuning& tuning_;
   std::int64_t first_band_;
   Problem problem_;
   std::unique_ptr<Sweeper> sweeper_;
+  std::optional<SplitMatrix> split_;
+  bool swept_together_ = false;
   SweepResult result_;
   std::int64_t cells_ = 0;
 };
@@ -164,13 +196,14 @@ Alignment align_strands(Context& context, std::string_view query, std::string_vi
     throw InputError("proteins have no reverse strand");
   }
   Problem problem = make_problem(query, target, scoring, options);
-  Executor& executor = context.choose(alignment_cost(problem.rows(), problem.columns(), options));
-  Search forward(context, executor, std::move(problem), tuning);
+  SplitJob job{.cost = alignment_cost(problem.rows(), problem.columns(), options)};
+  Executor& executor = context.choose(job.cost);
+  Search forward(context, executor, job, std::move(problem), tuning);
   std::optional<Search> reverse;
   std::int64_t at_least = forward.sure_score(options);
   if (both) {
     // Whichever strand fits well prunes the other.
-    reverse.emplace(context, executor, make_problem(reverse_complement(query), target, scoring, options),
+    reverse.emplace(context, executor, job, make_problem(reverse_complement(query), target, scoring, options),
                     tuning);
     at_least = std::max(at_least, reverse->sure_score(options));
   }

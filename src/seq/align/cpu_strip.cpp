@@ -68,7 +68,8 @@ class StripOf final : public CpuStrip {
         edge_scores_(shape.columns + 1),
         edge_insertions_(shape.columns + 1) {}
 
-  BorderCell start(std::int64_t top_row, int rows, std::int64_t column, BorderCell top) override {
+  BorderCell start_beside(std::int64_t top_row, int rows, std::int64_t column, BorderCell top,
+                          View<const BorderCell> left) override {
     top_row_ = top_row;
     rows_ = rows;
     lane_rows_ = ceil_div(rows, lanes_);
@@ -80,13 +81,19 @@ class StripOf final : public CpuStrip {
     fill_profile();
 
     const bool free = rules_.local || (rules_.free_query_start && column == 0);
+    // Padding repeats the last row.
+    const auto given = [&](std::int64_t row) { return left[std::min(row - top_row, left.size()) - 1]; };
     const auto score_of = [&](std::int64_t row) {
-      return free ? std::max(top.insertion(), rules_.tilt(row, column)) : top.insertion();
+      const std::int64_t score = left.empty() ? top.insertion() : given(row).score();
+      return free ? std::max(score, rules_.tilt(row, column)) : score;
+    };
+    const auto deletion_of = [&](std::int64_t row) {
+      return left.empty() ? top.insertion() - rules_.gap_open : given(row).insertion();
     };
     for (int lane = 0; lane < lanes_; ++lane) {
       for (int r = 0; r < lane_rows_; ++r) {
         cells_[r * lanes_ + lane] = static_cast<Lane>(score_of(row_of(lane, r)) - base_);
-        deletions_[r * lanes_ + lane] = static_cast<Lane>(top.insertion() - rules_.gap_open - base_);
+        deletions_[r * lanes_ + lane] = static_cast<Lane>(deletion_of(row_of(lane, r)) - base_);
       }
       cells_[column_size_ + lane] = static_cast<Lane>(top.insertion() - base_);
     }
@@ -125,6 +132,14 @@ class StripOf final : public CpuStrip {
     const auto offset = static_cast<int>(row - top_row_ - 1);
     const int lane = offset / lane_rows_;
     return base_ + std::max(cells[offset % lane_rows_ * lanes_ + lane], cells[column_size_ + lane]);
+  }
+
+  void copy_column(View<BorderCell> cells) const override {
+    for (int offset = 0; offset < rows_; ++offset) {
+      const std::int64_t cell = score(top_row_ + 1 + offset, column_);
+      const std::int64_t deletion = base_ + deletions_[offset % lane_rows_ * lanes_ + offset / lane_rows_];
+      cells[offset] = BorderCell::of(cell, std::max(deletion, cell - rules_.gap_open));
+    }
   }
 
   Checkpoint save() const override {

@@ -38,9 +38,13 @@ class CpuStrip {
   CpuStrip& operator=(const CpuStrip&) = delete;
   virtual ~CpuStrip() = default;
 
-  /// Takes the rows (top_row, top_row + rows] in a column whose cell in the top row is `top`, with nothing to
-  /// the left of it. Returns the column's cell in the bottom row.
-  virtual BorderCell start(std::int64_t top_row, int rows, std::int64_t column, BorderCell top) = 0;
+  /// Takes the rows (top_row, top_row + rows] in a column whose cell in the top row is `top`, and whose cells
+  /// below are `left`. If that is empty, nothing comes from the left. Returns the cell in the bottom row.
+  virtual BorderCell start_beside(std::int64_t top_row, int rows, std::int64_t column, BorderCell top,
+                                  View<const BorderCell> left) = 0;
+  BorderCell start(std::int64_t top_row, int rows, std::int64_t column, BorderCell top) {
+    return start_beside(top_row, rows, column, top, {});
+  }
 
   /// Computes the next `cells.size()` columns. `cells` holds their top row, and then their bottom row.
   /// With `best`, it offers every cell that scores at least `at_least` as the end of a local alignment.
@@ -49,6 +53,9 @@ class CpuStrip {
   /// The tilted score of a cell in the latest column. If the strip keeps its tiles, also of any cell in the
   /// latest tile or the column before it.
   virtual std::int64_t score(std::int64_t row, std::int64_t column) const = 0;
+
+  /// The latest column, as the left border of the next.
+  virtual void copy_column(View<BorderCell> cells) const = 0;
 
   virtual Checkpoint save() const = 0;
   virtual void restore(const Checkpoint& checkpoint) = 0;

@@ -53,6 +53,7 @@ class Pipeline {
         handovers_(plan_.strips + 1),
         at_least_(region_.goal.at_least) {
     result_.saved = plan_.allocate(cpu);
+    result_.right.assign(sweep.wants_right() ? sweep.rows() : 0, unknown_cell);
     std::ranges::copy(sweep.top.cells, row_.data());
     Handover& top = handovers_.front();
     top.first = sweep.top.first;
@@ -107,7 +108,7 @@ class Pipeline {
       return std::nullopt;
     }
     if (region_.starts_at_edge(top_row)) {
-      return 0;
+      return sweep_.top.first;
     }
     const std::int64_t last = region_.last_column(top_row);
     for (std::int64_t column = std::max(above.first, region_.first_column(top_row)); column <= last;
@@ -137,10 +138,15 @@ class Pipeline {
     return false;
   }
 
+  View<const BorderCell> left_of(std::int64_t top_row, int rows, std::int64_t column) const {
+    const bool given = sweep_.sides && !sweep_.sides->left.empty() && column == sweep_.top.first;
+    return given ? sweep_.sides->left.subview(top_row + 1 - sweep_.top.row, rows) : View<const BorderCell>();
+  }
+
   void run_strip(CpuStrip& strip, std::int64_t index, End& best) {
     const Handover& above = handovers_[index];
     const std::int64_t top_row = plan_.top_of(index);
-    const std::int64_t bottom_row = std::min(top_row + shape_.rows, region_.goal.row);
+    const std::int64_t bottom_row = std::min(top_row + shape_.rows, sweep_.bottom_row());
     const std::optional<std::int64_t> first = find_start(above, top_row);
     if (!first || failed_) {
       return;
@@ -149,7 +155,7 @@ class Pipeline {
     const bool search = sweep_.find_end && rules_.local;
     std::int64_t next = *first + 1;
     BorderCell& corner = shared_cells(*first, next)[0];
-    corner = strip.start(top_row, rows, *first, corner);
+    corner = strip.start_beside(top_row, rows, *first, corner, left_of(top_row, rows, *first));
     handovers_[index + 1].first = *first;
     hand_down(index, *first, next, best);
 
@@ -170,6 +176,9 @@ class Pipeline {
           rows * (to - next), best);
       next = to;
     }
+    if (sweep_.wants_right() && next > region_.rightmost) {
+      strip.copy_column(view_of(result_.right).subview(top_row - sweep_.top.row, rows));
+    }
     if (sweep_.find_end && !rules_.local && region_.goal.any_row && next > region_.goal.column) {
       for (std::int64_t row = top_row + 1; row <= bottom_row; ++row) {
         offer_end(best, row, next - 1, strip.score(row, next - 1));
@@ -185,10 +194,11 @@ class Pipeline {
       SavedRows& rows = result_.saved;
       std::ranges::copy(
           cells, rows.cells.view().subview(saved * rows.stride + from - handover.first, to - from).data());
-      rows.extents[saved].first = handover.first;
-      rows.extents[saved].end = to;
+      rows.extents[saved] = {
+          .row = std::min(plan_.top_of(index + 1), sweep_.bottom_row()), .first = handover.first, .end = to};
     }
-    if (sweep_.find_end && !rules_.local && index + 1 == plan_.strips) {
+    const bool at_goal = index + 1 == plan_.strips && sweep_.bottom_row() == region_.goal.row;
+    if (sweep_.find_end && !rules_.local && at_goal) {
       for (std::int64_t column = from; column < to; ++column) {
         offer_end(best, region_.goal.row, column, cells[column - from].score());
       }
@@ -240,16 +250,18 @@ class CpuSweeper final : public Sweeper {
     return sweep.blocks.count > 1 ? run_blocks(sweep) : run_pipeline(sweep, cpu_.threads());
   }
 
-  ColumnBlocks cut_columns(std::int64_t span) const override {
+  ColumnBlocks cut_columns(std::int64_t columns, std::int64_t span) const override {
     // Where the overlap costs little, blocks also save the memory of a whole row.
     const ColumnBlocks blocks =
-        ColumnBlocks::of(problem_.columns(), span, std::max(16 * span, tuning_.least_block_step));
+        ColumnBlocks::of(columns, span, std::max(16 * span, tuning_.least_block_step));
     const std::int64_t busy_without =
         std::min<std::int64_t>(problem_.rows() / least_efficient_rows, cpu_.threads());
     return blocks.count >= 4 * busy_without ? blocks : ColumnBlocks{};
   }
 
   std::int64_t least_rows() const override { return cpu_row_step; }
+
+  std::int64_t busy_rows() const override { return std::int64_t{2} * least_efficient_rows * cpu_.threads(); }
 
   std::int64_t cells_to_save() const override { return pairwise::cells_to_save(cpu_, problem_, 4); }
 
@@ -259,7 +271,7 @@ class CpuSweeper final : public Sweeper {
   SweepResult run_pipeline(const Sweep& sweep, int threads) {
     // Less than this is over before a second thread would have woken.
     constexpr std::int64_t cells_per_thread = std::int64_t{1} << 18;
-    const std::int64_t rows = sweep.region.goal.row - sweep.top.row;
+    const std::int64_t rows = sweep.rows();
     const std::int64_t width = sweep.region.width(sweep.top.first, 0);
     Pipeline pipeline(cpu_, problem_, sweep, choose_shape(sweep, rows, width, threads), tuning_);
     const std::int64_t workers =
@@ -280,9 +292,9 @@ class CpuSweeper final : public Sweeper {
     cpu_.parallel_for(cpu_.threads(), 1, [&](std::int64_t, std::int64_t) {
       Region region = sweep.region;
       for (std::int64_t block = next_block++; block < sweep.blocks.count; block = next_block++) {
-        const std::int64_t first = block * sweep.blocks.step;
-        region.rightmost = std::min(first + sweep.region.rightmost, region.goal.column);
-        const Border top = first_row(problem_, first, region.rightmost + 1);
+        const std::int64_t shift = block * sweep.blocks.step;
+        region.rightmost = std::min(sweep.region.rightmost + shift, region.goal.column);
+        const Border top = first_row(problem_, sweep.top.first + shift, region.rightmost + 1);
         const SweepResult result =
             run_pipeline({.top = top, .region = region, .find_end = true, .checkpoint = checkpoint}, 1);
         const std::scoped_lock lock(mutex);

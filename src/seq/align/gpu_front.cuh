@@ -7,15 +7,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include "headrace/kernel/cuda.cuh"
+#include "seq/align/gpu_sides.cuh"
 #include "seq/align/gpu_sweep.cuh"
 #include "seq/align/gpu_tile.cuh"
 
 namespace headrace::seq::pairwise {
 
-/// All threads of a warp call every function together.
-template <class Lanes, int rows>
+/// All threads of a warp call every function together. With `sided` the sweep may have a left border, and
+/// give a right one.
+template <class Lanes, int rows, bool sided = false>
 class GpuFront {
   using Tile = pairwise::Tile<Lanes, rows>;
   static constexpr int halves = Lanes::halves;
@@ -61,7 +64,8 @@ class GpuFront {
   }
 
   /// The lower bands start left of the strip's first column. There they meet a letter whose score keeps their
-  /// cells as they are, which are those of the first column: its top's insertion, or a free start.
+  /// cells as they are, which are those of the first column: its top's insertion, a free start, or the
+  /// left border.
   __device__ __forceinline__ void start(const RowReader& above, std::int64_t column) {
     column_ = column;
     take_letters(column);
@@ -72,7 +76,11 @@ class GpuFront {
       Word word = 0;
 #pragma unroll
       for (int half = 0; half < halves; ++half) {
-        word |= word_of(free ? rules_.tilt(row_of(half) + r, 0) : insertion, half);
+        const std::int64_t row = row_of(half) + r;
+        word |= word_of(starts_beside() ? left_cell(row).score()
+                        : free          ? rules_.tilt(row, 0)
+                                        : insertion,
+                        half);
       }
       return word;
     };
@@ -80,7 +88,7 @@ class GpuFront {
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       tile_.column.cell[r] = first_cells(r);
-      tile_.column.deletion[r] = tile_.column.cell[r] + open;
+      tile_.column.deletion[r] = starts_beside() ? left_deletions(r) : tile_.column.cell[r] + open;
     }
     tile_.corner = first_cells(-1);
 #pragma unroll
@@ -107,10 +115,10 @@ class GpuFront {
   /// Computes the tile under the chunk that the row above is at.
   __device__ __forceinline__ void advance(const RowReader& above) {
     stage(above);
-    const Extras extras = extras_for_tile(above);
+    const Extras extras = crosses_right() ? Extras::search : extras_for_tile(above);
     const long long best_elsewhere = load_fresh(&sweep_.counters->best_score);
     const GapWords& gaps = sweep_.gaps;
-    TileSearch<Lanes, rows> search;
+    std::conditional_t<sided, SidedSearch<Lanes, rows>, TileSearch<Lanes, rows>> search;
     __syncwarp();
     if (extras == Extras::none) {
       tile_.template compute<Extras::none>(gaps, 0, search);
@@ -118,6 +126,9 @@ class GpuFront {
       tile_.template compute<Extras::floor>(gaps, floor_word(), search);
     } else {
       begin_search(search);
+      if constexpr (sided) {
+        aim_at_right(search);
+      }
       tile_.template compute<Extras::search>(gaps, floor_word(), search);
       end_search(search);
     }
@@ -163,6 +174,48 @@ class GpuFront {
 
   __device__ bool starts_free() const { return rules_.free_query_start && first_column_ == 0; }
 
+  __device__ bool starts_beside() const {
+    return sided && !sweep_.left.empty() && first_column_ == sweep_.origin;
+  }
+
+  /// Rows below the goal repeat the last.
+  __device__ BorderCell left_cell(std::int64_t row) const {
+    return sweep_.left[std::min(row - sweep_.plan.top_row, sweep_.left.size() - 1)];
+  }
+
+  __device__ __forceinline__ Word left_deletions(int r) const {
+    Word word = 0;
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      word |= word_of(left_cell(row_of(half) + r).insertion(), half);
+    }
+    return word;
+  }
+
+  /// What a row scores against the letter that keeps the first column as it is.
+  __device__ int keeping_score(std::int64_t row) const {
+    if (starts_beside()) {
+      return static_cast<int>(left_cell(row).score() - left_cell(row - 1).score());
+    }
+    return starts_free() ? rules_.gap_extend : 0;
+  }
+
+  /// Whether any band of the tile in hand has a cell of the right border.
+  __device__ bool crosses_right() const {
+    const std::int64_t ahead = sweep_.region.rightmost - column_;
+    return sided && !sweep_.right.empty() && ahead < chunk_columns && ahead > -Tile::skew;
+  }
+
+  __device__ __forceinline__ void aim_at_right(SidedSearch<Lanes, rows>& search) const {
+#pragma unroll
+    for (int half = 0; half < halves; ++half) {
+      search.right_column[half] =
+          crosses_right() ? static_cast<int>(sweep_.region.rightmost - column_of(half)) : -1;
+    }
+    search.right_cells = crosses_right() ? &sweep_.right[row_of(0) - 1 - sweep_.plan.top_row] : nullptr;
+    search.base = base_;
+  }
+
   template <class ScoreOfRow>
   __device__ static void write_profile(int letter, int half, const ScoreOfRow& score_of_row) {
 #pragma unroll
@@ -183,7 +236,7 @@ class GpuFront {
     first_column_ = first_column;
 #pragma unroll
     for (int half = 0; half < halves; ++half) {
-      write_profile(sweep_.target_letters, half, [&](int) { return starts_free() ? rules_.gap_extend : 0; });
+      write_profile(sweep_.target_letters, half, [&](int r) { return keeping_score(row_of(half) + r); });
       earlier_letters_[half] = offsets_of(fetch_letters(column_ - (halves - half) * chunk_columns));
     }
     letters_ = fetch_letters(column_);
@@ -192,6 +245,10 @@ class GpuFront {
   __device__ __forceinline__ uint2 fetch_letters(std::int64_t chunk_start) const {
     const auto letter = [&](int c) {
       const std::int64_t column = chunk_start + step_columns * threadIdx.x + c;
+      if (sided && column > goal_.column) {
+        // The scores that keep a left border would climb too fast here.
+        return int{sweep_.target[goal_.column - 1]};
+      }
       return column > first_column_ && column <= goal_.column ? sweep_.target[column - 1]
                                                               : sweep_.target_letters;
     };

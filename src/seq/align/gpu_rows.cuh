@@ -34,7 +34,7 @@ struct SharedRows {
     if (sweep.blocks.count == 1) {
       upload_top(rules, sweep.top);
     } else {
-      write_free_tops(gpu, rules, sweep.blocks, plan.strips + 1);
+      write_free_tops(gpu, rules, sweep.top.first, sweep.blocks, plan.strips + 1);
     }
   }
 
@@ -50,15 +50,15 @@ struct SharedRows {
     links.upload({&link, 1});
   }
 
-  void write_free_tops(GpuExecutor& gpu, const Rules& rules, const ColumnBlocks& blocks,
+  void write_free_tops(GpuExecutor& gpu, const Rules& rules, std::int64_t origin, const ColumnBlocks& blocks,
                        std::int64_t block_links) {
     const std::int64_t length = std::int64_t{chunks} * chunk_columns;
     kernel::for_each(gpu, blocks.count * length,
-                     [rules, blocks, block_links, length, cells = rows.view(), firsts = links.view(),
+                     [rules, origin, blocks, block_links, length, cells = rows.view(), firsts = links.view(),
                       stride = row_length] HEADRACE_KERNEL(std::int64_t index) {
                        const std::int64_t block = index / length;
                        const std::int64_t offset = index % length;
-                       const std::int64_t zero = rules.tilt(0, block * blocks.step + offset);
+                       const std::int64_t zero = rules.tilt(0, origin + block * blocks.step + offset);
                        cells[block * stride + offset] =
                            TaggedCell::of(BorderCell::of(zero, zero - rules.gap_open), TaggedCell::tag_of(0));
                        if (offset == 0) {
@@ -80,7 +80,8 @@ struct SharedRows {
         const std::int64_t first =
             origin + std::int64_t{Link::first_chunk(below[strip].opening)} * chunk_columns;
         const std::int64_t end = std::min(origin + below[strip].end * chunk_columns, goal.column + 1);
-        result.cells += std::min(plan.strip_rows, goal.row - plan.top_of(strip)) * (end - first - 1);
+        result.cells +=
+            std::min(plan.strip_rows, sweep.bottom_row() - plan.top_of(strip)) * (end - first - 1);
         if (const std::int64_t saved = plan.saved_index(strip); saved >= 0) {
           result.saved.extents[saved].first = first;
           result.saved.extents[saved].end = end;

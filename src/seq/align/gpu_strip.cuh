@@ -14,7 +14,7 @@
 namespace headrace::seq::pairwise {
 
 /// One strip in one panel of one block.
-template <class Lanes, int rows>
+template <class Lanes, int rows, bool sided>
 class GpuStrip {
   using Tile = pairwise::Tile<Lanes, rows>;
   /// How many chunks the bottom row lags the top.
@@ -218,7 +218,7 @@ class GpuStrip {
   Link& link_;  // To the strip below.
   const View<TaggedCell> row_;
   RowReader above_;
-  GpuFront<Lanes, rows> front_;
+  GpuFront<Lanes, rows, sided> front_;
   int first_chunk_ = 0;
 };
 

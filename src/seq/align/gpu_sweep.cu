@@ -21,7 +21,7 @@ namespace {
 
 /// Each warp is a thread block. It waits only for earlier tasks, which running warps have taken, so the sweep
 /// ends however few are resident and in whatever order they start.
-template <class Lanes, int rows>
+template <class Lanes, int rows, bool sided>
 __global__ void __launch_bounds__(kernel::warp_size, 1) sweep_kernel(const __grid_constant__ GpuSweep sweep) {
   using Shape = Tile<Lanes, rows>;
   typename Shape::Shared& shared = Shape::shared();
@@ -41,8 +41,8 @@ __global__ void __launch_bounds__(kernel::warp_size, 1) sweep_kernel(const __gri
       break;
     }
     const bool in_panels = sweep.panels.count > 1;
-    GpuStrip<Lanes, rows>(sweep, in_panels ? 0 : part, in_panels ? static_cast<int>(part) : 0,
-                          task % sweep.plan.strips, best)
+    GpuStrip<Lanes, rows, sided>(sweep, in_panels ? 0 : part, in_panels ? static_cast<int>(part) : 0,
+                                 task % sweep.plan.strips, best)
         .run();
     __syncwarp();
   }
@@ -68,18 +68,18 @@ struct Variant {
   int resident_warps;  ///< 0 if the scoring or the profile is too large for it.
   GapWords gaps;
 
-  template <class Lanes, int rows>
+  template <class Lanes, int rows, bool sided>
   static Variant of(GpuExecutor& gpu, const Problem& problem) {
     const std::size_t shared_bytes = Tile<Lanes, rows>::shared_bytes(problem.target_letters);
     const bool fits = GpuFront<Lanes, rows>::fits(problem.rules) &&
                       std::cmp_less_equal(shared_bytes, gpu.max_shared_memory());
-    return {.kernel = sweep_kernel<Lanes, rows>,
+    return {.kernel = sweep_kernel<Lanes, rows, sided>,
             .lane_rows = rows,
             .strip_rows = Tile<Lanes, rows>::strip_rows,
             .skew_chunks = Tile<Lanes, rows>::skew / chunk_columns,
-            .parked_words = GpuStrip<Lanes, rows>::parked_words * kernel::warp_size,
+            .parked_words = GpuStrip<Lanes, rows, sided>::parked_words * kernel::warp_size,
             .shared_bytes = shared_bytes,
-            .resident_warps = fits ? kernel::resident_blocks(gpu, sweep_kernel<Lanes, rows>,
+            .resident_warps = fits ? kernel::resident_blocks(gpu, sweep_kernel<Lanes, rows, sided>,
                                                              kernel::warp_size, shared_bytes)
                                    : 0,
             .gaps = GapWords::of<Lanes>(problem.rules)};
@@ -95,6 +95,28 @@ bool suits_narrow_lanes(const GpuExecutor& gpu, const Problem& problem) {
            return fits_a_byte(rules.tilted_pair(score));
          });
 }
+
+/// The two heights of strip.
+struct Variants {
+  Variant low;
+  Variant tall;
+
+  template <class Lanes, bool sided>
+  static Variants with(GpuExecutor& gpu, const Problem& problem) {
+    return {.low = Variant::of<Lanes, 8, sided>(gpu, problem),
+            .tall = Variant::of<Lanes, 16, sided>(gpu, problem)};
+  }
+
+  template <bool sided>
+  static Variants of(GpuExecutor& gpu, const Problem& problem, const Tuning& tuning) {
+    // A step down a left border becomes a pair's score.
+    const bool steps_fit =
+        !sided || problem.rules.steepest() + problem.rules.gap_open <= NarrowLanes::largest_pair;
+    return !tuning.wide_lanes && steps_fit && suits_narrow_lanes(gpu, problem)
+               ? with<NarrowLanes, sided>(gpu, problem)
+               : with<WideLanes, sided>(gpu, problem);
+  }
+};
 
 struct Launch {
   const Variant* variant;
@@ -112,17 +134,15 @@ class GpuSweeper final : public Sweeper {
         query_(gpu, view_of(problem.query)),
         target_(gpu, view_of(problem.target)),
         pair_scores_(gpu, view_of(problem.pair_scores)),
-        narrow_(!tuning.wide_lanes && suits_narrow_lanes(gpu, problem)),
-        short_(narrow_ ? Variant::of<NarrowLanes, 8>(gpu, problem) : Variant::of<WideLanes, 8>(gpu, problem)),
-        tall_(narrow_ ? Variant::of<NarrowLanes, 16>(gpu, problem)
-                      : Variant::of<WideLanes, 16>(gpu, problem)) {
-    if (short_.resident_warps == 0) {
+        plain_(Variants::of<false>(gpu, problem, tuning)) {
+    if (plain_.low.resident_warps == 0) {
       throw ResourceError("this GPU has too little shared memory for the target's alphabet");
     }
   }
 
   SweepResult run(const Sweep& sweep) override {
-    const Launch launch = choose_launch(sweep);
+    const Variants variants = sweep.sides ? Variants::of<true>(gpu_, problem_, tuning_) : plain_;
+    const Launch launch = choose_launch(variants, sweep);
     const Variant& variant = *launch.variant;
     const StripPlan plan = plan_strips(sweep, variant.strip_rows, std::int64_t{2} * chunk_columns, tuning_);
     const int tiles_per_strip = narrow<int>(plan.saved_stride / chunk_columns, "a strip's number of tiles");
@@ -134,6 +154,10 @@ class GpuSweeper final : public Sweeper {
     Buffer<End> ends(gpu_, launch.warps);
     const SweepCounters start{.next_task = 0, .tiles = 0, .best_score = sweep.region.goal.at_least};
     Buffer<SweepCounters> counters(gpu_, View<const SweepCounters>(&start, 1));
+
+    const Buffer<BorderCell> left(gpu_, sweep.sides ? sweep.sides->left : View<const BorderCell>());
+    Buffer<BorderCell> right(gpu_, sweep.wants_right() ? plan.strips * plan.strip_rows : 0);
+    right.fill_bytes(unknown_cell_byte);
 
     kernel::Monitor monitor(gpu_);
     kernel::launch(gpu_, variant.kernel, {.blocks = launch.warps, .shared_bytes = even_share(launch)},
@@ -157,7 +181,9 @@ class GpuSweeper final : public Sweeper {
                             .saved = result.saved.cells.view(),
                             .ends = ends.view(),
                             .counters = counters.data(),
-                            .monitor = monitor.link()});
+                            .monitor = monitor.link(),
+                            .left = left.view(),
+                            .right = right.view()});
     const double most_tiles = static_cast<double>(sweep.blocks.count * plan.strips) * tiles_per_strip;
     monitor.wait([&](std::int64_t tiles) {
       sweep.checkpoint(std::min(static_cast<double>(tiles) / most_tiles, 1.0));
@@ -169,17 +195,22 @@ class GpuSweeper final : public Sweeper {
       }
     }
     shared.read_extents(sweep, plan, result);
+    if (sweep.wants_right()) {
+      result.right = right.download();
+      result.right.resize(sweep.rows());
+    }
     return result;
   }
 
-  std::int64_t least_rows() const override { return std::int64_t{2} * short_.strip_rows; }
+  std::int64_t least_rows() const override { return plain_.tall.strip_rows; }
 
-  ColumnBlocks cut_columns(std::int64_t span) const override {
+  std::int64_t busy_rows() const override { return schedulers() * plain_.low.strip_rows; }
+
+  ColumnBlocks cut_columns(std::int64_t columns, std::int64_t span) const override {
     // Several strips for each warp even out their loads.
-    const std::int64_t blocks = 8 * schedulers() / ceil_div(problem_.rows(), short_.strip_rows);
+    const std::int64_t blocks = 8 * schedulers() / ceil_div(problem_.rows(), plain_.low.strip_rows);
     return blocks < 8 ? ColumnBlocks{}
-                      : ColumnBlocks::of(problem_.columns(), span,
-                                         std::max(problem_.columns() / blocks, tuning_.least_block_step));
+                      : ColumnBlocks::of(columns, span, std::max(columns / blocks, tuning_.least_block_step));
   }
 
   std::int64_t cells_to_save() const override { return pairwise::cells_to_save(gpu_, problem_, 16); }
@@ -187,17 +218,17 @@ class GpuSweeper final : public Sweeper {
  private:
   std::int64_t schedulers() const { return std::int64_t{4} * gpu_.multiprocessors(); }
 
-  /// The quickest of short and tall strips, with one or two warps to a scheduler.
-  Launch choose_launch(const Sweep& sweep) const {
-    const bool tall_possible =
-        tall_.resident_warps > 0 && sweep.region.goal.row - sweep.top.row > tall_.strip_rows;
+  /// The quickest of low and tall strips, with one or two warps to a scheduler.
+  Launch choose_launch(const Variants& variants, const Sweep& sweep) const {
+    const auto& [low, tall] = variants;
+    const bool tall_possible = tall.resident_warps > 0 && sweep.rows() > tall.strip_rows;
     std::vector<Launch> launches;
     for (const int sharing : {1, 2}) {
-      if (tuning_.gpu_lane_rows != tall_.lane_rows || !tall_possible) {
-        launches.push_back(estimate(short_, sharing, sweep));
+      if (tuning_.gpu_lane_rows != tall.lane_rows || !tall_possible) {
+        launches.push_back(estimate(low, sharing, sweep));
       }
-      if (tuning_.gpu_lane_rows != short_.lane_rows && tall_possible) {
-        launches.push_back(estimate(tall_, sharing, sweep));
+      if (tuning_.gpu_lane_rows != low.lane_rows && tall_possible) {
+        launches.push_back(estimate(tall, sharing, sweep));
       }
     }
     Launch launch = std::ranges::min(launches, {}, &Launch::cycles);
@@ -228,7 +259,7 @@ class GpuSweeper final : public Sweeper {
   Launch estimate(const Variant& variant, int sharing, const Sweep& sweep) const {
     constexpr std::int64_t lag_columns = 270;  // Of a strip behind the one above.
     const Region& region = sweep.region;
-    const std::int64_t depth = ceil_div(region.goal.row - sweep.top.row, variant.strip_rows);
+    const std::int64_t depth = ceil_div(sweep.rows(), variant.strip_rows);
     const std::int64_t strips = depth * sweep.blocks.count;
     const std::int64_t width = region.width(sweep.top.first, variant.strip_rows);
     const std::int64_t warps = std::min({strips, (width / lag_columns + 2) * sweep.blocks.count,
@@ -264,9 +295,7 @@ class GpuSweeper final : public Sweeper {
   Buffer<std::uint8_t> query_;
   Buffer<std::uint8_t> target_;
   Buffer<int> pair_scores_;
-  const bool narrow_;
-  const Variant short_;
-  const Variant tall_;
+  const Variants plain_;
 };
 
 }  // namespace

@@ -54,6 +54,10 @@ struct GpuSweep {
   View<End> ends;  ///< One a warp.
   SweepCounters* counters;
   kernel::MonitorLink monitor;
+
+  // Only for the kernels with sides. Either may be empty.
+  View<const BorderCell> left;  ///< From the top row down.
+  View<BorderCell> right;       ///< From the row below it, for whole strips.
 };
 
 }  // namespace headrace::seq::pairwise

@@ -91,8 +91,8 @@ class Tile {
 
   /// Turns `Shared::top` and `Shared::letters` into `Shared::bottom`. `floor` is that of each band's first
   /// cell.
-  template <Extras extras>
-  __device__ __forceinline__ void compute(const GapWords& gaps, Word floor, TileSearch<Lanes, rows>& search) {
+  template <Extras extras, class Search>
+  __device__ __forceinline__ void compute(const GapWords& gaps, Word floor, Search& search) {
     constexpr int unrolled = extras == Extras::search ? 2 : 64 / rows;
     const bool first_thread = threadIdx.x == 0;
     // Thread 0 gets the top row, and moves the last thread's low half up to its own high half.

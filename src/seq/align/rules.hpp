@@ -99,7 +99,8 @@ struct Goal {
 };
 
 /// All that the rows below need of a cell: its tilted score, and that of the best insertion that leaves it
-/// downwards. The second is at most gap_open lower, so that one word holds both.
+/// downwards. The second is at most gap_open lower, so that one word holds both. In a border that
+/// runs down a column, the second is the deletion that leaves to the right.
 struct BorderCell {
   static constexpr int drop_bits = 20;
   static constexpr std::int64_t drop_mask = (std::int64_t{1} << drop_bits) - 1;
@@ -114,6 +115,10 @@ struct BorderCell {
   HEADRACE_HOST_DEVICE std::int64_t score() const { return bits >> drop_bits; }
   HEADRACE_HOST_DEVICE std::int64_t insertion() const { return score() - (bits & drop_mask); }
 };
+
+/// Each byte of a cell that was not computed. Its score is far below any real one.
+inline constexpr std::uint8_t unknown_cell_byte = 0xc0;
+inline constexpr BorderCell unknown_cell{static_cast<std::int64_t>(0x0101010101010101U * unknown_cell_byte)};
 
 /// A cell to the right of all that were computed in its row, the last of which has the tilted score `last`.
 /// A deletion reaches it, so its value belongs to a real path, and it keeps the row's steps bounded.

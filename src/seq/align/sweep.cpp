@@ -79,8 +79,13 @@ StripPlan plan_strips(const Sweep& sweep, std::int64_t strip_rows, std::int64_t 
                       const Tuning& tuning) {
   StripPlan plan{.top_row = sweep.top.row,
                  .strip_rows = strip_rows,
-                 .strips = ceil_div(sweep.region.goal.row - sweep.top.row, strip_rows),
+                 .strips = ceil_div(sweep.rows(), strip_rows),
                  .saved_stride = sweep.region.width(sweep.top.first, strip_rows) + overhang};
+  if (sweep.sides) {
+    plan.save_every = plan.strips;
+    plan.saved_rows = sweep.bottom_row() < sweep.region.goal.row ? 1 : 0;
+    return plan;
+  }
   const std::int64_t affordable = std::clamp<std::int64_t>(sweep.saved_cells / plan.saved_stride,
                                                            sweep.find_end ? 0 : 1, tuning.saved_rows);
   plan.save_every = ceil_div(plan.strips, affordable + 1);

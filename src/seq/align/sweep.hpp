@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "headrace/core/executor.hpp"
 #include "seq/align/border.hpp"
@@ -23,14 +24,15 @@ namespace headrace::seq::pairwise {
 struct Region {
   Goal goal;
   bool prune = false;
-  /// Paths may start in column 0 down to this row, so that strips above it start there.
+  /// Paths may start in column 0, or enter by a left border, down to this row. Strips above it start there.
   std::int64_t last_start_row = 0;
   /// The least and the greatest column - row of a live cell.
   std::int64_t lowest_diagonal = 0;
   std::int64_t highest_diagonal = 0;
-  std::int64_t rightmost = 0;  ///< The last column, which is the goal's unless the sweep is in blocks.
+  std::int64_t rightmost =
+      0;  ///< The last column, which is the goal's unless the sweep is in blocks or has sides.
 
-  /// Whether the strip below a row must start in column 0.
+  /// Whether the strip below a row must start in the sweep's first column.
   HEADRACE_HOST_DEVICE bool starts_at_edge(std::int64_t top_row) const { return top_row < last_start_row; }
 
   HEADRACE_HOST_DEVICE std::int64_t first_column(std::int64_t row) const { return row + lowest_diagonal; }
@@ -65,6 +67,15 @@ struct ColumnBlocks {
 /// such bound, or if the problem's ends do not allow blocks.
 std::optional<std::int64_t> widest_alignment(const Problem& problem, const Goal& goal);
 
+/// Makes a sweep one block of a matrix that ranks share. It goes down to `bottom_row`, and unless that is the
+/// goal's, saves that row alone.
+struct Sides {
+  std::int64_t bottom_row = 0;  ///< The goal's, or a multiple of `Sweeper::least_rows` below the top.
+  /// The top row's first column from the top row to the bottom, with bounded steps. Empty if none is live.
+  View<const BorderCell> left{};
+  bool wants_right = false;
+};
+
 struct Sweep {
   const Border& top;
   Region region;
@@ -75,8 +86,13 @@ struct Sweep {
   /// With several, `region` is that of the first, each starts from its own part of row 0, and none saves a
   /// row.
   ColumnBlocks blocks{};
+  std::optional<Sides> sides{};
   /// Called with the fraction done. It may throw, which ends the sweep.
   std::function<void(double)> checkpoint;
+
+  std::int64_t bottom_row() const { return sides ? sides->bottom_row : region.goal.row; }
+  std::int64_t rows() const { return bottom_row() - top.row; }
+  bool wants_right() const { return sides && sides->wants_right; }
 };
 
 struct SweepResult {
@@ -84,6 +100,8 @@ struct SweepResult {
   /// none.
   End end;
   SavedRows saved;
+  /// If it was wanted, the column `rightmost` below the top row, with `unknown_cell` where it was pruned.
+  std::vector<BorderCell> right{};
   std::int64_t cells = 0;
 };
 
@@ -123,8 +141,10 @@ class Sweeper {
   /// Without `find_end`, the goal must lie more than `least_rows()` below the top.
   virtual SweepResult run(const Sweep& sweep) = 0;
   virtual std::int64_t least_rows() const = 0;
-  /// The blocks that suit this device, for alignments of up to `span` columns. Often just one.
-  virtual ColumnBlocks cut_columns(std::int64_t span) const = 0;
+  /// A sweep of fewer rows leaves some of the device idle. A multiple of `least_rows()`.
+  virtual std::int64_t busy_rows() const = 0;
+  /// The blocks of so many columns that suit this device, for alignments of up to `span`. Often just one.
+  virtual ColumnBlocks cut_columns(std::int64_t columns, std::int64_t span) const = 0;
   /// How many cells a sweep should save at most: linear in the sequences' length.
   virtual std::int64_t cells_to_save() const = 0;
 };

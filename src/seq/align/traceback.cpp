@@ -74,6 +74,12 @@ class Traceback {
     }
   }
 
+  void climb_through(const DistantRows& rows) {
+    while (rows.spacing > 0 && walk_.row() > rows.spacing && !walk_.finished()) {
+      climb_to(rows.useful_part((walk_.row() - 1) / rows.spacing - 1, walk_.goal()));
+    }
+  }
+
   Path take_path() {
     return {.first_row = walk_.row(), .first_column = walk_.column(), .cigar = walk_.take_cigar()};
   }
@@ -118,9 +124,15 @@ class Traceback {
 
 }  // namespace
 
+Border useful_part(const Rules& rules, const Border& row, const Goal& goal) {
+  return useful_part(rules, {.row = row.row, .first = row.first, .end = row.end()}, goal,
+                     [&](std::int64_t from, std::int64_t to) { return row.part(from, to); });
+}
+
 Path trace_back(Context& context, const Problem& problem, const Tuning& tuning, Sweeper& sweeper,
-                const SweepResult& result) {
+                const SweepResult& result, const DistantRows& distant) {
   Traceback traceback(context, problem, tuning, sweeper, result.end);
+  traceback.climb_through(distant);
   traceback.climb_through(result.saved, {.end = first_row_length(problem)},
                           [&](std::int64_t from, std::int64_t to) { return first_row(problem, from, to); });
   return traceback.take_path();

@@ -38,6 +38,9 @@ struct Tuning {
   /// About how many diagonals the first band spans. A GPU takes a wider one at no cost.
   std::int64_t cpu_first_band = 1024;
   std::int64_t gpu_first_band = 65536;
+
+  /// If not 0, ranks share every sweep, however small or narrow, in blocks of about this height.
+  std::int64_t split_block_rows = 0;
 };
 
 Alignment align(Context& context, std::string_view query, std::string_view target,

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "headrace/core/error.hpp"
+#include "headrace/kernel/message.hpp"
 #include "seq/scoring/matrix_table.hpp"
 
 namespace headrace::seq {
@@ -59,7 +60,22 @@ struct SubstitutionMatrix::Table {
   std::array<bool, slots> known{};
   std::array<std::array<int, slots>, slots> scores{};
   std::array<std::array<bool, slots>, slots> matches{};
+
+  static const Table& of(const SubstitutionMatrix& matrix) { return *matrix.table_; }
+  SubstitutionMatrix as_matrix() const { return SubstitutionMatrix(*this); }
 };
+
+std::string pack_matrix(const SubstitutionMatrix& matrix) {
+  const auto& [name, alphabet, uniform, known, scores, matches] = SubstitutionMatrix::Table::of(matrix);
+  return kernel::pack(name, alphabet, uniform, known, scores, matches);
+}
+
+SubstitutionMatrix unpack_matrix(std::string_view bytes) {
+  SubstitutionMatrix::Table table;
+  auto& [name, alphabet, uniform, known, scores, matches] = table;
+  kernel::unpack(bytes, name, alphabet, uniform, known, scores, matches);
+  return table.as_matrix();
+}
 
 namespace {
 

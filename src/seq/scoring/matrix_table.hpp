@@ -29,4 +29,8 @@ inline constexpr std::string_view built_in_matrices_hint =
 
 LabelledScores read_matrix_file(io::Input input);
 
+/// A matrix as bytes, for another rank.
+std::string pack_matrix(const SubstitutionMatrix& matrix);
+SubstitutionMatrix unpack_matrix(std::string_view bytes);
+
 }  // namespace headrace::seq

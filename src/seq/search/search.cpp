@@ -10,6 +10,7 @@
 #include "seq/search/chunk_worker.hpp"
 #include "seq/search/hits.hpp"
 #include "seq/search/plan.hpp"
+#include "seq/search/ranks.hpp"
 #include "seq/search/scorer.hpp"
 #include "seq/search/standings.hpp"
 #include "seq/search/targets.hpp"
@@ -74,7 +75,7 @@ StreamReport scan_database(Context& context, const Plan& plan, const kernel::Pac
             standings.add(batch, scores.pairs);
             return true;
           }};
-  return kernel::run(context, pace, stream);
+  return kernel::run(context, pace, stream, courier_for(plan, pace, bars));
 }
 
 }  // namespace

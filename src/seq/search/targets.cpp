@@ -46,16 +46,16 @@ std::int64_t grain_for(std::int64_t items, std::int64_t letters) {
   return 1 + items * letters_per_task / (letters + 1);
 }
 
-void sum_groups(TargetBatch& batch) {
-  batch.letters_before_group.assign(1 + ceil_div(std::ssize(batch.letters), targets_side_by_side), 0);
-  std::int64_t letters = 0;
-  for (std::int64_t target = 0; target < std::ssize(batch.letters); ++target) {
-    letters += std::ssize(batch.letters[target]);
-    batch.letters_before_group[1 + target / targets_side_by_side] = letters;
+}  // namespace
+
+void TargetBatch::sum_groups() {
+  letters_before_group.assign(1 + ceil_div(std::ssize(letters), targets_side_by_side), 0);
+  std::int64_t sum = 0;
+  for (std::int64_t target = 0; target < std::ssize(letters); ++target) {
+    sum += std::ssize(letters[target]);
+    letters_before_group[1 + target / targets_side_by_side] = sum;
   }
 }
-
-}  // namespace
 
 double TargetBatch::work_before(std::int64_t item) const {
   const std::int64_t group = item / blocks();
@@ -131,7 +131,7 @@ std::shared_ptr<const TargetBatch> TargetReader::next(std::int64_t letters) {
                                .placement = {.origin = windows[index].offset}};
     }
   }
-  sum_groups(*batch);
+  batch->sum_groups();
   return batch;
 }
 

@@ -43,6 +43,8 @@ struct TargetBatch final : kernel::Batch {
   std::int64_t blocks() const { return std::ssize(plan->block_starts) - 1; }
   /// The rest of a group, whole groups, and the start of a group, or some of those.
   std::vector<Tile> tiles(kernel::Chunk chunk) const;
+  /// Sets `letters_before_group` from `letters`.
+  void sum_groups();
 
   const Plan* plan;
   std::int64_t number = 0;
