@@ -27,6 +27,8 @@ test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
 bench        libparasail-dev       header:parasail.h
 bench        libwfa2-dev           header:wfa2lib
+bench-extra  fasta3                program:ssearch36
+bench-extra  mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data/DB.fasta.gz
 bench-extra  ragout-examples       path:/usr/share/doc/ragout/examples
 ci           ccache                program:ccache
 ci           git                   program:git
@@ -80,8 +82,9 @@ install_with_apt() {
     how="sudo apt"
   fi
   echo "run: installing with $how: $*"
-  # Slim images drop /usr/share/doc, which is where ragout-examples keeps its genomes.
-  local options=(-qq -o DPkg::Lock::Timeout=300 -o 'DPkg::Options::=--path-include=/usr/share/doc/ragout*')
+  # Slim images drop /usr/share/doc, which is where the example genomes and proteins are kept.
+  local options=(-qq -o DPkg::Lock::Timeout=300 -o 'DPkg::Options::=--path-include=/usr/share/doc/ragout*'
+    -o 'DPkg::Options::=--path-include=/usr/share/doc/mmseqs2*')
   # One broken source among several need not stop us: the install says whether it matters.
   "${as_root[@]}" apt-get "${options[@]}" update || true
   "${as_root[@]}" apt-get "${options[@]}" install --yes --reinstall --no-install-recommends "$@" >/dev/null

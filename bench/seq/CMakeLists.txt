@@ -2,7 +2,12 @@ find_library(PARASAIL_LIBRARY parasail REQUIRED)
 find_library(WFA2_LIBRARY wfa2cpp REQUIRED)
 find_path(WFA2_INCLUDE_DIR bindings/cpp/WFAligner.hpp PATH_SUFFIXES wfa2lib REQUIRED)
 
-target_sources(headrace-bench PRIVATE benchmarks.cpp peers.cpp)
+target_sources(headrace-bench PRIVATE
+  align.cpp
+  benchmarks.cpp
+  peers.cpp
+  search.cpp
+)
 if(HEADRACE_WITH_CUDA)
   target_sources(headrace-bench PRIVATE tiled_wavefront.cu)
 endif()

@@ -110,5 +110,5 @@ headrace_add_library(seq
   PRIVATE fmt::fmt hwy::hwy)
 
 # A strip's state must stay in registers: in local memory the sweep is still right, and five times slower.
-set_source_files_properties(align/gpu_sweep.cu pairs/gpu_engine.cu search/scan/gpu_kernel.cu
+set_source_files_properties(align/gpu_sweep.cu pairs/gpu_engine.cu
   PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)

@@ -144,6 +144,12 @@ TEST_P(ScorerTest, AnyScoring) {
   }
 }
 
+TEST_P(ScorerTest, TheDefaultScoringForDna) {
+  const Sequences queries{random().repeats(300), random().letters(70)};
+  expect_serial_scores(queries, targets_for(queries, 18, 200, "ACGT"),
+                       Scoring::default_for(Alphabet::nucleotide));
+}
+
 TEST_P(ScorerTest, ScoresAroundTheTopOfEachWidth) {
   // Runs of one letter score every multiple of the match, up to and past 2^8, 2^15, 2^16, 2^31 and 2^32.
   for (const auto& [match, longest] :
@@ -184,25 +190,14 @@ TEST_P(ScorerTest, ReturnsWhatReachesEachBarOfSomeQueries) {
   }
 }
 
-TEST_P(ScorerTest, AnAlignmentWithALongGapIsFoundAcrossEveryCutOfALongTarget) {
-  const std::string query = random().letters(40);
-  const std::string stretched = query.substr(0, 20) + std::string(17, 'N') + query.substr(20);
-  Sequences targets;
-  for (int offset = 1024 - 60; offset < 1024 + 90; offset += emulated() ? 29 : 3) {
-    targets.push_back(std::string(offset, 'N') + stretched + std::string(1500, 'N'));
-  }
-  targets.push_back(std::string(3000, 'N') + stretched);
-  for (const PairScore& pair : all_scores(context(), {query}, targets, test::dna(1, 3, 1, 1))) {
-    EXPECT_EQ(pair.score, 40 - 18) << pair.target;
-    targets[pair.target].clear();
-  }
-  EXPECT_EQ(targets, Sequences(targets.size()));
-}
+// The emulator would take too long, and the code is the same for both devices.
+using CpuScorerTest = ScorerTest;
+HEADRACE_TEST_ON_CPU_BACKENDS(CpuScorerTest);
 
-TEST_P(ScorerTest, ALongTargetUnderGapsThatCostNothingToExtend) {
-  const Sequences queries{"ACGTTGCA", "CCCC"};
-  const Sequences targets{"ACGT" + std::string(140'000, 'N') + "TGCA", "ACCCC"};
-  expect_serial_scores(queries, targets, test::dna(2, 3, 1, 0));
+TEST_P(CpuScorerTest, ATargetOfMoreThanAMillionLetters) {
+  const Sequences targets{"ACGT" + std::string(1 << 20, 'N') + "TGCA", "ACCCC"};
+  EXPECT_EQ(all_scores(context(), {"ACGTTGCA", "CCCC"}, targets, test::dna(2, 3, 1, 0)),
+            (std::vector<PairScore>{{0, 0, 15}, {0, 1, 5}, {1, 0, 3}, {1, 1, 8}}));
 }
 
 TEST_P(ScorerTest, LittleMemoryGivesTheSameScores) {

@@ -23,8 +23,6 @@ class CpuKernel final : public Kernel {
     }
   }
 
-  std::int64_t ample_targets() const override { return 8 * targets_side_by_side; }
-
   void load(std::span<const std::string_view> targets) override { targets_ = targets; }
 
   std::vector<PairScore> score(std::span<const Wanted> queries) override {
@@ -94,7 +92,7 @@ class CpuKernel final : public Kernel {
     lanes.load(letters);
     const std::int64_t highest = lanes.highest_score();
     for (std::size_t index = 0; index < queries.size(); ++index) {
-      const std::span<const std::int64_t> scores = lanes.score(queries[index].query);
+      const std::span<const std::int64_t> scores = lanes.score(queries[index].query, queries[index].bar);
       for (std::size_t lane = 0; lane < group.size(); ++lane) {
         if (scores[lane] > highest) {
           overflowed[index].push_back(group[lane]);

@@ -3,7 +3,8 @@
 // before the walk.
 //
 // Intel's cores have one port for maxima and saturating sums of 512 bits, and two for plain sums. So the sums
-// here wrap, and scores are raised by a bias that keeps them clear of zero. That leaves six maxima a cell.
+// here wrap, and scores are raised by a bias that keeps them clear of zero. The best score is looked for only
+// in rows that may beat it. That leaves five maxima a cell.
 #include "seq/search/scan/cpu_lanes.hpp"
 
 #include <algorithm>
@@ -93,7 +94,7 @@ class Lanes final : public CpuLanes {
     }
   }
 
-  std::span<const std::int64_t> score(std::int32_t query) override {
+  std::span<const std::int64_t> score(std::int32_t query, std::int64_t bar) override {
     const Tag tag;
     const std::int64_t rows = tables_.length(query);
     const Vector zero = hn::Set(tag, static_cast<T>(bias(tables_)));
@@ -102,7 +103,8 @@ class Lanes final : public CpuLanes {
       hn::Store(zero, tag, edge_.data() + index * width);
     }
 
-    Vector best = zero;
+    Vector best =
+        hn::Add(zero, hn::Set(tag, static_cast<T>(std::clamp<std::int64_t>(bar, 1, highest_score()) - 1)));
     std::int64_t unchecked_rows = rows_between_checks;
     for (std::int64_t column = 0; column < columns_; column += block_columns) {
       if ((unchecked_rows += rows) >= rows_between_checks) {
@@ -169,6 +171,7 @@ class Lanes final : public CpuLanes {
     const Vector gap_extend = hn::Set(tag, static_cast<T>(tables_.scoring.gap_extend));
     const T* const profile = profile_.data();
     T* edge = edge_.data();
+    Vector alarm = less_gap_across(best);
     Vector diagonal[block_columns];
     Vector insertion[block_columns];
     for (int column = 0; column < block_columns; ++column) {
@@ -184,15 +187,30 @@ class Lanes final : public CpuLanes {
         const Vector pair = hn::Add(diagonal[column], hn::Load(tag, scores + column * width));
         diagonal[column] = cell;
         cell = hn::Max(deletion, settled(hn::Max(insertion[column], hn::Max(pair, zero))));
-        best = hn::Max(best, cell);
         const Vector opened = hn::Sub(cell, gap_first);
         deletion = hn::Max(hn::Sub(deletion, gap_extend), opened);
         insertion[column] = hn::Max(hn::Sub(insertion[column], gap_extend), opened);
       }
       hn::Store(cell, tag, edge);
       hn::Store(deletion, tag, edge + width);
+      // No cell of the row is further above the deletion that leaves it than a gap across the block costs.
+      if (HWY_UNLIKELY(!hn::AllFalse(tag, hn::Gt(deletion, alarm)))) {
+        best = hn::Max(best, cell);
+        for (int column = 1; column < block_columns; ++column) {
+          best = hn::Max(best, diagonal[column]);
+        }
+        alarm = less_gap_across(best);
+      }
     }
     return best;
+  }
+
+  HWY_INLINE Vector less_gap_across(Vector scores) const {
+    const std::int64_t cost =
+        tables_.scoring.gap_open + std::int64_t{block_columns} * tables_.scoring.gap_extend;
+    const Vector gap =
+        hn::Set(Tag(), static_cast<T>(std::min<std::int64_t>(cost, std::numeric_limits<T>::max())));
+    return hn::Sub(hn::Max(scores, gap), gap);
   }
 
   /// Keeps the compiler from reordering the maxima, which would lengthen the chain from column to column.

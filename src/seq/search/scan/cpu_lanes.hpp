@@ -23,8 +23,9 @@ class CpuLanes {
 
   /// Takes at most `lanes()` targets.
   virtual void load(std::span<const std::string_view> targets) = 0;
-  /// A score for each lane, valid until the next call.
-  virtual std::span<const std::int64_t> score(std::int32_t query) = 0;
+  /// A score for each lane, valid until the next call. One that is below the bar may be given as any such
+  /// number.
+  virtual std::span<const std::int64_t> score(std::int32_t query, std::int64_t bar) = 0;
 };
 
 /// With lanes of 1, 2 or 4 bytes. Null if the scoring is too steep for them.

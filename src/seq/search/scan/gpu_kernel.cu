@@ -11,7 +11,7 @@
 namespace headrace::seq::scan {
 namespace {
 
-constexpr std::int64_t bytes_per_letter = sizeof(std::uint8_t) + sizeof(uint2);
+constexpr std::int64_t bytes_per_letter = sizeof(std::uint8_t) + sizeof(uint4) / step_letters;
 
 /// Whether 16 bits hold the scoring, and leave room for all but the scores of long, close pairs.
 bool suits_narrow_lanes(const GpuExecutor& gpu, const Tables& tables) {
@@ -49,6 +49,21 @@ void gather(GpuExecutor& gpu, const Scan& scan, std::int64_t entries, View<PairS
   });
 }
 
+using ScanKernel = void (*)(Scan);
+
+ScanKernel kernel_for(Wide /*lanes*/, const Scoring& /*scoring*/) {
+  return scan_kernel<Wide, AnyCosts>;
+}
+
+ScanKernel kernel_for(Narrow /*lanes*/, const Scoring& scoring) {
+  using Blastp = FixedCosts<11, 1>;
+  using Blastn = FixedCosts<5, 2>;
+  if (Blastp::are(scoring)) {
+    return scan_kernel<Narrow, Blastp>;
+  }
+  return Blastn::are(scoring) ? scan_kernel<Narrow, Blastn> : scan_kernel<Narrow, AnyCosts>;
+}
+
 template <class Lanes>
 class GpuKernel final : public Kernel {
  public:
@@ -64,10 +79,6 @@ class GpuKernel final : public Kernel {
     // Other workers share the GPU, and `align` needs some too.
     constexpr std::int64_t most_useful = std::int64_t{3} << 30;
     memory_ = std::min(gpu.available_memory() / 6, most_useful);
-  }
-
-  std::int64_t ample_targets() const override {
-    return std::int64_t{16} * block_warps * warp_targets * gpu_.multiprocessors();
   }
 
   void load(std::span<const std::string_view> targets) override {
@@ -95,7 +106,7 @@ class GpuKernel final : public Kernel {
   void make_room(Array& array, std::int64_t size) {
     if (array.size() < size) {
       // Allocation stalls the whole GPU, and chunks differ a little in size.
-      const std::int64_t roomy = std::min(size + size / 2, memory_ / bytes_per_letter);
+      const std::int64_t roomy = std::min(size + size / 2, memory_ / std::int64_t{sizeof(uint4)});
       array = {};
       array = Array(gpu_, std::max(size, roomy));
     }
@@ -109,18 +120,18 @@ class GpuKernel final : public Kernel {
     if (bundles.empty()) {
       return;
     }
-    const std::int64_t letters = bundles.back().end();
+    const std::int64_t letters = narrow<int>(bundles.back().end(), "the length of a bundle of targets");
     gpu_.synchronize();
     make_room(staged_, letters);
     make_room(target_codes_, letters);
-    make_room(border_, letters);
+    make_room(border_, letters / step_letters);
     make_room(bundles_, bundle_count_);
     write_padded(targets_.subspan(first, loaded_), bundles, reinterpret_cast<char*>(staged_.data()));
     bundles_.upload(view_of(bundles));
     const View<std::uint8_t> codes = target_codes_.view().subview(0, letters);
     staged_.queue_upload(codes);
     encode(gpu_, codes, code_of_.view());
-    gpu_.fill(border_.data(), 0, letters * sizeof(uint2));
+    gpu_.fill(border_.data(), 0, letters / step_letters * sizeof(uint4));
   }
 
   /// Each takes a score for every target, at worst a listed pair too, and its stripes' progress.
@@ -155,8 +166,8 @@ class GpuKernel final : public Kernel {
     kernel::Monitor monitor(gpu_);
     const Scan scan{.raised_scores = raised_scores_.data(),
                     .codes = tables_.codes,
-                    .less_first = Lanes::splat(-tables_.gap_first()),
-                    .less_extend = Lanes::splat(-tables_.scoring.gap_extend),
+                    .gaps = {.less_first = Lanes::splat(-tables_.gap_first()),
+                             .less_extend = Lanes::splat(-tables_.scoring.gap_extend)},
                     .overflowed = overflowed,
                     .query_codes = query_codes_.data(),
                     .seats = seats_.data(),
@@ -170,7 +181,7 @@ class GpuKernel final : public Kernel {
                     .counters = counters_.data(),
                     .monitor = monitor.link()};
     kernel::launch(
-        gpu_, scan_kernel<Lanes>,
+        gpu_, kernel_for(Lanes(), tables_.scoring),
         {.blocks = narrow<int>(stripes * ceil_div(bundle_count_, block_warps), "a search's number of blocks"),
          .threads = block_threads,
          .shared_bytes = scan_shared_bytes(tables_.codes)},
@@ -210,7 +221,7 @@ class GpuKernel final : public Kernel {
   PinnedBuffer<std::uint8_t> staged_;
   Buffer<std::uint8_t> target_codes_;
   Buffer<Bundle> bundles_;
-  Buffer<uint2> border_;
+  Buffer<uint4> border_;
 
   Buffer<Seat> seats_;
   Buffer<int> progress_;

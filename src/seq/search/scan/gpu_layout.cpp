@@ -63,7 +63,7 @@ std::vector<Bundle> bundle_targets(std::span<const std::string_view> targets, st
     }
     const Bundle bundle{
         .start = bundles.empty() ? 0 : bundles.back().end(),
-        .steps = round_up(narrow<std::int32_t>(longest + team_threads - 1), Bundle::round_steps)};
+        .steps = narrow<std::int32_t>(ceil_div(longest, std::size_t{step_letters}) + team_threads - 1)};
     if (!bundles.empty() && bundle.end() > most_letters) {
       break;
     }

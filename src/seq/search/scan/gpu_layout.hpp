@@ -12,11 +12,9 @@
 
 namespace headrace::seq::scan {
 
-#ifndef SCAN_ROWS
-#define SCAN_ROWS 32
-#endif
-inline constexpr int thread_rows = SCAN_ROWS;
+inline constexpr int thread_rows = 32;
 inline constexpr int team_threads = 8;  ///< They share a target.
+inline constexpr int step_letters = 2;
 inline constexpr int warp_targets = 4;
 inline constexpr int block_warps = 4;
 
@@ -37,14 +35,13 @@ std::vector<Seat> seat_queries(const Tables& tables, std::span<const Wanted> que
 /// The targets of one warp, each padded to the same length.
 struct Bundle {
   /// Before a target's first letter, for the threads that start late.
-  static constexpr int lead = team_threads;
-  /// Steps in a round of the kernel's loop, which loads that many ahead.
-  static constexpr int round_steps = 2;
+  static constexpr int lead = (team_threads - 1) * step_letters;
 
   std::int64_t start = 0;  ///< Of the first target's lead, in the padded letters.
   std::int32_t steps = 0;
 
-  HEADRACE_HOST_DEVICE std::int64_t stride() const { return lead + steps + round_steps; }
+  /// The kernel loads one step ahead.
+  HEADRACE_HOST_DEVICE std::int64_t stride() const { return lead + (std::int64_t{steps} + 1) * step_letters; }
   HEADRACE_HOST_DEVICE std::int64_t first_letter(int target) const {
     return start + target * stride() + lead;
   }

@@ -45,6 +45,7 @@ inline constexpr int block_threads = block_warps * kernel::warp_size;
 inline constexpr int thread_quads = thread_rows / 4;
 /// A profile is indexed by the target's letter, a quad of rows, and the thread of the team.
 inline constexpr int quads_per_letter = thread_quads * team_threads;
+inline constexpr unsigned bytes_per_letter_of_profile = quads_per_letter * sizeof(uint4);
 
 inline std::size_t scan_shared_bytes(int codes) {
   return (codes * quads_per_letter + 1) * sizeof(uint4);
@@ -58,12 +59,16 @@ struct Counters {
   unsigned gathered;
 };
 
+struct Gaps {
+  Word less_first;
+  Word less_extend;
+};
+
 struct Scan {
   /// Scores raised by the cost of a gap's first letter, since cells are kept with that taken off.
   const std::int32_t* raised_scores;
   int codes;
-  Word less_first;
-  Word less_extend;
+  Gaps gaps;
   std::int32_t overflowed;  ///< Higher scores are reported as this.
 
   const std::uint8_t* query_codes;
@@ -73,10 +78,10 @@ struct Scan {
   int bundle_count;
   int targets;
 
-  /// Under each of the padded letters, a stripe's last cell and the insertion that follows it. Each stripe
-  /// writes over the one before. It starts as zeros, which remain past the targets' ends.
-  uint2* border;
-  /// By stripe and bundle: how many steps are in `border`.
+  /// Under each two of the padded letters, a stripe's last cells and the insertions that follow them. Each
+  /// stripe writes over the one before. It starts as zeros, which remain past the targets' ends.
+  uint4* border;
+  /// By stripe and bundle: how many steps have been done.
   int* progress;
   /// By wanted query and target: one more than a score that reached its bar, else 0.
   unsigned* scores;
@@ -84,47 +89,71 @@ struct Scan {
   kernel::MonitorLink monitor;
 };
 
+struct AnyCosts {
+  template <class Lanes>
+  __device__ static Gaps gaps(const Scan& scan) {
+    return scan.gaps;
+  }
+};
+
+/// The register file limits the loop, and a constant in an instruction needs no register. It gains an eighth.
+template <int open, int extend>
+struct FixedCosts {
+  static bool are(const Scoring& scoring) { return scoring.gap_open == open && scoring.gap_extend == extend; }
+
+  template <class Lanes>
+  __device__ static Gaps gaps(const Scan& /*scan*/) {
+    return {.less_first = Lanes::splat(-open - extend), .less_extend = Lanes::splat(-extend)};
+  }
+};
+
 /// One thread's rows, between two columns. It starts before a column of padding.
 template <class Lanes>
 class Rows {
  public:
-  /// Computes a column, and the next one's pairs from that one's scores. Takes the cell and the insertion
-  /// from above, and returns those for below.
-  __device__ __forceinline__ uint2 advance(const Scan& scan, Profile next_scores, uint2 above) {
-#ifdef SCAN_FIXED
-    const Word less_first = SCAN_FIXED == 2 ? Lanes::splat(-12) : scan.less_first;
-    const Word less_extend = Lanes::splat(-1);
-#else
-    const Word less_first = scan.less_first;
-    const Word less_extend = scan.less_extend;
-#endif
-    Word cell = above.x;
-    Word insertion = above.y;
-    Word opened = Lanes::add(cell, less_first);
+  /// Computes two columns, whose chains of insertions overlap in time, and from each the next one's pairs.
+  /// Takes the cells and insertions from above, and returns those for below.
+  __device__ __forceinline__ uint4 advance(Gaps gaps, Profile first_scores, Profile second_scores,
+                                           uint4 above) {
+    Descent first{.cell = above.x, .opened = Lanes::add(above.x, gaps.less_first), .insertion = above.y};
+    Descent second{.cell = above.z, .opened = Lanes::add(above.z, gaps.less_first), .insertion = above.w};
 #pragma unroll
     for (int quad = 0; quad < thread_quads; ++quad) {
-      const uint4 loaded = next_scores.load(quad * team_threads);
-      const Word scores[4] = {loaded.x, loaded.y, loaded.z, loaded.w};
+      const uint4 a = first_scores.load(quad * team_threads);
+      const uint4 b = second_scores.load(quad * team_threads);
+      const Word scores[2][4] = {{a.x, a.y, a.z, a.w}, {b.x, b.y, b.z, b.w}};
 #pragma unroll
-      for (int row = 4 * quad; row < 4 * quad + 4; ++row) {
-        cell = Lanes::max3_or_zero(pair_[row], deletion_[row], insertion);
-        pair_[row] = Lanes::add(opened, scores[row % 4]);
-        opened = Lanes::add(cell, less_first);
-        insertion = Lanes::add_max(insertion, less_extend, opened);
-        deletion_[row] = Lanes::add_max(deletion_[row], less_extend, opened);
+      for (int index = 0; index < 4; ++index) {
+        const Word first_pair = descend(gaps, 4 * quad + index, scores[0][index], first);
+        const Word second_pair = descend(gaps, 4 * quad + index, scores[1][index], second);
         // A best alignment ends in a pair. This second use of the sums also keeps the compiler from fusing
         // them with a maximum, which would move them to the busy pipe.
-        if (row % 2 == 1) {
-          best_ = Lanes::max3(best_, pair_[row - 1], pair_[row]);
-        }
+        best_ = Lanes::max3(best_, first_pair, second_pair);
       }
     }
-    return make_uint2(cell, insertion);
+    return make_uint4(first.cell, first.insertion, second.cell, second.insertion);
   }
 
   __device__ Word best() const { return best_; }
 
  private:
+  /// What passes down a column.
+  struct Descent {
+    Word cell;
+    Word opened;  // The cell, less a gap's first letter.
+    Word insertion;
+  };
+
+  /// Gotoh's recurrence for one row. Returns the row's pair in the next column.
+  __device__ __forceinline__ Word descend(Gaps gaps, int row, Word next_score, Descent& column) {
+    column.cell = Lanes::max3_or_zero(pair_[row], deletion_[row], column.insertion);
+    pair_[row] = Lanes::add(column.opened, next_score);
+    column.opened = Lanes::add(column.cell, gaps.less_first);
+    column.insertion = Lanes::add_max(column.insertion, gaps.less_extend, column.opened);
+    deletion_[row] = Lanes::add_max(deletion_[row], gaps.less_extend, column.opened);
+    return pair_[row];
+  }
+
   Word pair_[thread_rows] = {};
   Word deletion_[thread_rows] = {};
   Word best_ = 0;
@@ -189,50 +218,52 @@ __device__ __forceinline__ void publish(int* progress, int steps) {
 
 /// Sweeps a warp's bundle, and returns the thread's best scores. `from_above` has the bits of the halves in
 /// which it continues the thread above.
-template <class Lanes>
+template <class Lanes, class Costs>
 __device__ __forceinline__ Word sweep(const Scan& scan, Profile profile, const Bundle& bundle, int* progress,
                                       bool first_stripe, Word from_above) {
-  constexpr int ahead = Bundle::round_steps;
-  constexpr int steps_between_reports = 64;
+  constexpr int steps_between_reports = 32;
   const int thread = threadIdx.x % team_threads;
-  const std::int64_t start = bundle.first_letter(threadIdx.x % kernel::warp_size / team_threads) - thread;
-  const std::uint8_t* letters = scan.target_codes + start;
-  uint2* border = scan.border + start - 1;
+  // One index serves both arrays, since there is no register to spare.
+  int place =
+      static_cast<int>(bundle.first_letter(threadIdx.x % kernel::warp_size / team_threads) / step_letters) -
+      thread;
+  const auto* const letters = reinterpret_cast<const std::uint8_t (*)[step_letters]>(scan.target_codes);
   const bool reads = thread == 0 && !first_stripe;
   const bool writes = thread == team_threads - 1;
+  const Gaps gaps = Costs::template gaps<Lanes>(scan);
+  const auto take_from_above = [from_above](Word below, Word stored) {
+    return (__shfl_up_sync(kernel::all_lanes, below, 1) & from_above) | stored;
+  };
 
   Rows<Lanes> rows;
-  uint2 below = make_uint2(0, 0);
-  uint2 stored[ahead] = {};
-  unsigned letter[ahead];
+  uint4 below{};
+  // These three are loaded a step ahead. No thread but a team's first has anything stored.
+  uint4 stored{};
+  unsigned first_letter = __ldg(&letters[place][0]);
+  unsigned second_letter = __ldg(&letters[place][1]);
   int ready = first_stripe ? bundle.steps : 0;
   for (int step = 0; step < bundle.steps;) {
     const int stop = min(step + steps_between_reports, bundle.steps);
-    if (const int needed = min(stop + ahead + team_threads, bundle.steps); ready < needed) {
+    if (const int needed = min(stop + team_threads, bundle.steps); ready < needed) {
       ready = wait_for(progress - scan.bundle_count, needed);
     }
-    if (step == 0) {
-      for (int index = 0; index < ahead; ++index) {
-        letter[index] = __ldg(letters + index);
-        stored[index] = reads ? __ldcg(border + index) : stored[index];
-      }
+    if (step == 0 && reads) {
+      stored = __ldcg(scan.border + place);
     }
 #pragma unroll 1
-    for (; step < stop; step += ahead, letters += ahead, border += ahead) {
-#pragma unroll
-      for (int index = 0; index < ahead; ++index) {
-        const uint2 above =
-            make_uint2((__shfl_up_sync(kernel::all_lanes, below.x, 1) & from_above) | stored[index].x,
-                       (__shfl_up_sync(kernel::all_lanes, below.y, 1) & from_above) | stored[index].y);
-        const Profile scores = profile.plus_bytes(letter[index] * quads_per_letter * sizeof(uint4));
-        letter[index] = __ldg(letters + ahead + index);
-        if (reads) {
-          stored[index] = __ldcg(border + ahead + index);
-        }
-        below = rows.advance(scan, scores, above);
-        if (writes) {
-          __stcg(border + index, below);
-        }
+    for (; step < stop; ++step, ++place) {
+      const uint4 above = make_uint4(take_from_above(below.x, stored.x), take_from_above(below.y, stored.y),
+                                     take_from_above(below.z, stored.z), take_from_above(below.w, stored.w));
+      const Profile first_scores = profile.plus_bytes(first_letter * bytes_per_letter_of_profile);
+      const Profile second_scores = profile.plus_bytes(second_letter * bytes_per_letter_of_profile);
+      first_letter = __ldg(&letters[place + 1][0]);
+      second_letter = __ldg(&letters[place + 1][1]);
+      if (reads) {
+        stored = __ldcg(scan.border + place + 1);
+      }
+      below = rows.advance(gaps, first_scores, second_scores, above);
+      if (writes) {
+        __stcg(scan.border + place, below);
       }
     }
     publish(progress, step);
@@ -253,12 +284,12 @@ __device__ void report(const Scan& scan, const Seat* seats, int target, Word bes
   }
 }
 
-#ifndef SCAN_BLOCKS
-#define SCAN_BLOCKS 4
-#endif
+/// Four warps to a scheduler hide the latency of a column's chain. With three it is a tenth slower.
+inline constexpr int blocks_per_multiprocessor = 4;
+
 /// Takes a block for each stripe and each `block_warps` bundles.
-template <class Lanes>
-__global__ void __launch_bounds__(block_threads, SCAN_BLOCKS) scan_kernel(const Scan scan) {
+template <class Lanes, class Costs>
+__global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) scan_kernel(const Scan scan) {
   const unsigned ticket = take_ticket(scan, kernel::shared_memory<unsigned>());
   if (ticket >= Counters::stopped) {
     return;
@@ -284,8 +315,8 @@ __global__ void __launch_bounds__(block_threads, SCAN_BLOCKS) scan_kernel(const 
   }
   const Bundle targets = scan.bundles[bundle];
   const Word best =
-      sweep<Lanes>(scan, Profile(profile + thread), targets,
-                   scan.progress + stripe * scan.bundle_count + bundle, stripe == 0, from_above);
+      sweep<Lanes, Costs>(scan, Profile(profile + thread), targets,
+                          scan.progress + stripe * scan.bundle_count + bundle, stripe == 0, from_above);
   report<Lanes>(scan, seats, bundle * warp_targets + threadIdx.x % kernel::warp_size / team_threads, best);
 }
 

@@ -26,9 +26,6 @@ class Kernel {
   Kernel& operator=(const Kernel&) = delete;
   virtual ~Kernel() = default;
 
-  /// How many targets it takes to fill the device.
-  virtual std::int64_t ample_targets() const = 0;
-
   /// The views and their letters must stay valid until the next call.
   virtual void load(std::span<const std::string_view> targets) = 0;
 

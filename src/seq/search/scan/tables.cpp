@@ -1,7 +1,6 @@
 #include "seq/search/scan/tables.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <string>
 #include <utility>
 
@@ -14,15 +13,17 @@ QuerySet::Tables::Tables(std::span<const std::string_view> queries, Scoring give
   scoring.validate();
   scoring.scale = 1;
   assign_codes();
-  std::array<int, most_codes> best_of_code{};
-  for (int code = 0; code < codes; ++code) {
-    best_of_code[code] = std::ranges::max(scores[code]);
-    best_pair = std::max(best_pair, best_of_code[code]);
-    worst_pair = std::min(worst_pair, std::ranges::min(scores[code]));
+  for (const auto& row : scores) {
+    best_pair = std::max(best_pair, std::ranges::max(row));
+    worst_pair = std::min(worst_pair, std::ranges::min(row));
   }
   for (const std::string_view query : queries) {
-    add_query(query, best_of_code);
+    letters.insert(letters.end(), query.begin(), query.end());
+    starts.push_back(std::ssize(letters));
   }
+  letter_codes.resize(letters.size());
+  std::ranges::transform(letters, letter_codes.begin(),
+                         [this](char letter) { return code_of[static_cast<unsigned char>(letter)]; });
 }
 
 void QuerySet::Tables::assign_codes() {
@@ -52,19 +53,6 @@ void QuerySet::Tables::assign_codes() {
       scores[row][column] = matrix.score(distinct[row - 1], distinct[column - 1]);
     }
   }
-}
-
-void QuerySet::Tables::add_query(std::string_view query, const std::array<int, most_codes>& best_of_code) {
-  std::int64_t highest_score = 0;
-  for (const char letter : query) {
-    letter_codes.push_back(code_of[static_cast<unsigned char>(letter)]);
-    highest_score += best_of_code[letter_codes.back()];
-  }
-  letters.insert(letters.end(), query.begin(), query.end());
-  starts.push_back(std::ssize(letters));
-  // Each letter of the target is paired with one of the query, or is in a gap that the pairs must pay for.
-  spans.push_back(scoring.gap_extend == 0 ? std::numeric_limits<std::int64_t>::max()
-                                          : std::ssize(query) + highest_score / scoring.gap_extend);
 }
 
 }  // namespace headrace::seq::scan

@@ -32,8 +32,6 @@ struct QuerySet::Tables {
   std::vector<char> letters;  ///< Of all queries.
   std::vector<std::uint8_t> letter_codes;
   std::vector<std::int64_t> starts{0};
-  /// For each query, the most letters of a target that one of its best alignments needs.
-  std::vector<std::int64_t> spans;
 
   /// The cost of a gap's first letter.
   int gap_first() const { return scoring.gap_open + scoring.gap_extend; }
@@ -44,7 +42,6 @@ struct QuerySet::Tables {
 
  private:
   void assign_codes();
-  void add_query(std::string_view query, const std::array<int, most_codes>& best_of_code);
 };
 
 using Tables = QuerySet::Tables;
