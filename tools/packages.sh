@@ -3,7 +3,7 @@
 
 # Each row has a need, a Debian package and a probe.
 # A probe tells on any distribution whether a package is installed: it names a program, a header, a library or a path.
-# The needs that end in -extra are for the MPI plug-in, which is left out without them, and for tests that skip.
+# The needs that end in -extra are optional. Without them tests skip, MPI is left out, and gzip is read more slowly.
 readonly packages='
 build        g++                   program:c++
 build        cmake                 program:cmake
@@ -18,11 +18,15 @@ build        libzstd-dev           header:zstd.h
 build        nlohmann-json3-dev    header:nlohmann/json.hpp
 build        zlib1g-dev            header:zlib.h
 build-extra  libopenmpi-dev        program:mpicxx
+build-extra  libisal-dev           header:isa-l/igzip_lib.h
 test         libboost-context-dev  library:libboost_context.so
 test         libgmock-dev          header:gmock/gmock.h
 test         libgtest-dev          header:gtest/gtest.h
 test-extra   bcftools              program:bcftools
 test-extra   openmpi-bin           program:mpirun
+test-extra   fasta3                program:ssearch36
+test-extra   mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data
+test-extra   ncbi-blast+           program:blastp
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
 bench        libparasail-dev       header:parasail.h

@@ -6,6 +6,10 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#ifdef HEADRACE_WITH_ISAL
+#include <isa-l/igzip_lib.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <new>
@@ -47,7 +51,7 @@ void require_memory(bool had_enough) {
   }
 }
 
-// zlib, libbz2 and liblzma give their streams the same four fields.
+// zlib, ISA-L, libbz2 and liblzma give their streams the same four fields.
 template <class Stream, class Step>
 auto step_stream(Stream& stream, Buffers& buffers, Step step) {
   stream.next_in = reinterpret_cast<decltype(stream.next_in)>(buffers.compressed.data());
@@ -77,6 +81,7 @@ class GzipDecoder : public Decoder {
 
   void begin_member() override {
     inflateReset(&stream_);
+    member_is_empty_ = true;
     extra_field_ = {};
     header_ = {};
     header_.extra = extra_field_.data();
@@ -85,21 +90,56 @@ class GzipDecoder : public Decoder {
   }
 
   Outcome decode(Buffers& buffers) override {
-    const int status = step_stream(stream_, buffers, [this] { return inflate(&stream_, Z_NO_FLUSH); });
-    require_memory(status != Z_MEM_ERROR);
-    return outcome_of(status == Z_STREAM_END, status == Z_OK || status == Z_BUF_ERROR);
+    const std::size_t room = buffers.plain.size();
+    const Outcome outcome = header_.done == 1 ? decode_body(buffers) : decode_with_zlib(buffers, Z_BLOCK);
+    member_is_empty_ = member_is_empty_ && buffers.plain.size() == room;
+    return outcome;
   }
 
   // BGZF ends with an empty member, so that a cut between members shows.
   bool may_end() const override {
-    return extra_field_[0] != 'B' || extra_field_[1] != 'C' || stream_.total_out == 0;
+    return extra_field_[0] != 'B' || extra_field_[1] != 'C' || member_is_empty_;
   }
 
+ protected:
+  virtual Outcome decode_body(Buffers& buffers) { return decode_with_zlib(buffers, Z_NO_FLUSH); }
+
  private:
+  // With Z_BLOCK it stops after the header.
+  Outcome decode_with_zlib(Buffers& buffers, int flush) {
+    const int status = step_stream(stream_, buffers, [&] { return inflate(&stream_, flush); });
+    require_memory(status != Z_MEM_ERROR);
+    return outcome_of(status == Z_STREAM_END, status == Z_OK || status == Z_BUF_ERROR);
+  }
+
+  bool member_is_empty_ = true;
   z_stream stream_{};
   gz_header header_{};
   std::array<unsigned char, 2> extra_field_{};
 };
+
+#ifdef HEADRACE_WITH_ISAL
+// ISA-L inflates about three times as fast. Headers are left to zlib, which can take them in pieces.
+class FastGzipDecoder : public GzipDecoder {
+ public:
+  void begin_member() override {
+    GzipDecoder::begin_member();
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+  }
+
+ private:
+  Outcome decode_body(Buffers& buffers) override {
+    const int status = step_stream(state_, buffers, [this] { return isal_inflate(&state_); });
+    return outcome_of(status == ISAL_DECOMP_OK && state_.block_state == ISAL_BLOCK_FINISH,
+                      status == ISAL_DECOMP_OK);
+  }
+
+  inflate_state state_{};
+};
+#else
+using FastGzipDecoder = GzipDecoder;
+#endif
 
 class ZstdDecoder : public Decoder {
  public:
@@ -244,7 +284,7 @@ class DecompressingSource : public Source {
 
 std::optional<Compression> compression_of(std::string_view start) {
   if (start.starts_with("\x1F\x8B")) {
-    return Compression{.name = "gzip", .decoder = std::make_unique<GzipDecoder>()};
+    return Compression{.name = "gzip", .decoder = std::make_unique<FastGzipDecoder>()};
   }
   // The second is the skippable frame with which pzstd begins.
   if (start.starts_with("(\xB5/\xFD") || start.starts_with("P*M\x18")) {
