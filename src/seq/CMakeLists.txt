@@ -33,10 +33,13 @@ headrace_add_library(seq
     formats/legal_names.cpp
     formats/paf.cpp
     formats/pair.cpp
+    formats/parser.cpp
+    formats/plain_text.cpp
     formats/plot.cpp
     formats/reader.cpp
     formats/region.cpp
     formats/sam.cpp
+    formats/string_room.cpp
     formats/variants.cpp
     formats/vcf.cpp
     formats/writer.cpp

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "headrace/seq/reader.hpp"
+#include "support/backends.hpp"
 #include "support/oracle.hpp"
 
 namespace headrace::seq {
@@ -120,7 +121,36 @@ TEST(RecordBatch, EqualsRecordsOnTheReferenceForms) {
   }
 }
 
-TEST(RecordBatch, EqualsRecordsOnLargeFiles) {
+// The fast paths have a version for each vector target.
+using FastReading = test::BackendTest;
+HEADRACE_TEST_ON_CPU_BACKENDS(FastReading);
+
+TEST_P(FastReading, EqualsCarefulReading) {
+  std::mt19937 random(5);
+  const std::string plain = random_file(random, false, 100, 5000, 61);
+  std::string untidy;
+  for (const char character : plain) {
+    untidy += character == '\n' ? "\t\n" : std::string(1, character);
+  }
+  EXPECT_TRUE(one_by_one(plain).records == one_by_one(untidy).records);
+  EXPECT_EQ(one_by_one(plain + "?").error, one_by_one(untidy + "?").error);
+}
+
+TEST_P(FastReading, TreatsEveryByteAsTheCarefulParserDoes) {
+  const std::string end = "\n#" + std::string(70, '#');
+  for (int byte = 0; byte < 256; ++byte) {
+    for (std::string text :
+         {">a_b c\nAC\n>z", ">a b_\nAC\n>z", ">a\nA_C\n>z", "@a\nAC\n+_\nII", "@a\nAC\n+\nI_"}) {
+      text[text.find('_')] = static_cast<char>(byte);
+      const Reading careful = one_by_one(text);
+      const Reading fast = in_batches(text + end, {.keep_qualities = true});
+      EXPECT_EQ(fast.error.empty(), careful.error.empty()) << byte;
+      EXPECT_TRUE(fast.records == careful.records) << byte;
+    }
+  }
+}
+
+TEST_P(FastReading, BatchesEqualRecordsOnLargeFiles) {
   std::mt19937 random(1);
   expect_batches_equal_records(random_file(random, false, 1500, 300, 60));
   expect_batches_equal_records(random_file(random, true, 1500, 200, 1000));
@@ -128,12 +158,12 @@ TEST(RecordBatch, EqualsRecordsOnLargeFiles) {
   expect_batches_equal_records(random_file(random, false, 3, 400'000, 1 << 30));
 }
 
-TEST(RecordBatch, EqualsRecordsOnDamagedFiles) {
+TEST_P(FastReading, BatchesEqualRecordsOnDamagedFiles) {
   std::mt19937 random(2);
   const std::vector<std::string> damage{" ",    "  ",      "\t", "\n",          "\r\n", "-",
                                         ">",    "@",       "+",  "\n#",         "\n>",  "\xC2\xA0",
                                         "\x01", {"\0", 1}, "7",  "\xEF\xBB\xBF"};
-  for (int round = 0; round < 600; ++round) {
+  for (int round = 0; round < 300; ++round) {
     std::string text = random_file(random, round % 2 == 0, 8, 100, round % 4 < 2 ? 40 : 1000);
     const std::size_t line_end = std::min(text.find('\n', random() % text.size()), text.size() - 1);
     const std::array places{random() % text.size(), line_end, line_end + 1,
@@ -157,6 +187,16 @@ TEST(RecordBatch, ALongRecordComesInPieces) {
     }
     EXPECT_GE(pieces, 5);
   }
+}
+
+TEST(RecordBatch, ASequenceWithNoHeaderComesInPiecesToo) {
+  const std::string bases(500'000, 'G');
+  SequenceReader reader = reader_of(bases);
+  RecordBatch batch;
+  ASSERT_TRUE(reader.next_batch(batch, {.letters = 1000, .split_records = true}));
+  EXPECT_TRUE(batch.unfinished);
+  expect_batches_equal_records(bases);
+  expect_batches_equal_records(bases + "\n>late\n");
 }
 
 TEST(RecordBatch, LeavesQualitiesOutUnlessAsked) {

@@ -35,6 +35,15 @@ class LineReader {
     return begin_ < end_ || refill() ? std::optional(buffer_[begin_]) : std::nullopt;
   }
 
+  /// For a caller that parses many lines at once: what `next_part` has just returned, or an end of it, with
+  /// its `\n` and all that is at hand after that.
+  std::string_view at_hand_from(std::string_view line) const { return {line.data(), buffer_.data() + end_}; }
+  /// Passes over whole lines that are at hand.
+  void skip(std::size_t bytes, std::int64_t lines) {
+    begin_ += bytes;
+    line_number_ += lines;
+  }
+
   /// Of the line last read, from 1.
   std::int64_t line_number() const { return line_number_; }
   const Input& input() const { return input_; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -40,6 +41,8 @@ class SequenceReader final : public RecordSource {
 
  private:
   std::unique_ptr<SequenceParser> parser_;
+  std::int64_t next_offset_ = 0;  // In a record that is unfinished.
+  std::exception_ptr fault_;
 };
 
 struct SequenceFile {

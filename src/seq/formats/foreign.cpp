@@ -38,7 +38,6 @@ constexpr auto signatures = std::to_array<std::pair<std::string_view, std::strin
 });
 
 // The judgement of prose needs no more than this.
-constexpr std::size_t sample_length = 1 << 16;
 
 bool is_binary(char character) {
   return static_cast<unsigned char>(character) < ' ' && !is_one_of(character, "\t\v\f");

@@ -20,6 +20,9 @@ std::string describe_stray_character(std::string_view text, std::string_view rec
 /// blocks of one length, in one case or in long runs of each, and has few of the letters B, J, O, U and Z.
 class ProseDetector {
  public:
+  /// Only this much of the text and of its letters is looked at.
+  static constexpr std::size_t sample_length = 1 << 16;
+
   /// Takes the text in order, a line or part of one at a time.
   void add(std::string_view text, std::int64_t line_number);
 
