@@ -10,6 +10,7 @@ if(TARGET headrace::seq)
   list(APPEND sources seq/align_input_test.cpp seq/align_output_test.cpp seq/align_process_test.cpp
                       seq/align_result_test.cpp seq/fixture.cpp seq/grep_test.cpp)
   list(APPEND sources seq/find_test.cpp)
+  list(APPEND sources seq/search_oracle_test.cpp seq/search_test.cpp)
   list(APPEND libraries headrace::seq)
 endif()
 

@@ -17,10 +17,13 @@ headrace_add_tests(seq
     pairs_test.cpp
     reader_test.cpp
     scoring_test.cpp
+    search/hit_table_test.cpp
     search/scorer_test.cpp
+    search/search_test.cpp
+    search/statistics_test.cpp
     writer_test.cpp
 )
 
-foreach(parser IN ITEMS matrix reader region)
+foreach(parser IN ITEMS hit_table matrix reader region)
   headrace_add_fuzzer(seq-${parser} SOURCES ${parser}_fuzzer.cpp LIBRARIES headrace::seq CORPUS seeds/${parser})
 endforeach()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cassert>
+#include <cstdlib>
 #include <numeric>
 #include <utility>
 
@@ -99,10 +100,11 @@ Hit HitMaker::make_hit(std::int64_t query, const Candidate& candidate) const {
       break;
   }
   if (plan_->statistics) {
+    const int unread = std::max(std::abs(hit.target.frame) - 1, 0);  // Bases before the frame's first codon.
     hit.bit_score = plan_->statistics->bit_score(candidate.score);
     hit.evalue = plan_->statistics->evalue(
         candidate.score, {.query_length = std::ssize(plan_->frame_letters[candidate.frame]),
-                          .target_length = plan_->scored_target_length(hit.target.length),
+                          .target_length = plan_->scored_target_length(hit.target.length - unread),
                           .database_letters = plan_->scored_target_length(database_->letters),
                           .database_records = database_->records});
   }
