@@ -6,6 +6,7 @@ target_sources(headrace-bench PRIVATE
   align.cpp
   benchmarks.cpp
   peers.cpp
+  reader.cpp
   search.cpp
 )
 if(HEADRACE_WITH_CUDA)

@@ -1,6 +1,7 @@
 #include "seq/benchmarks.hpp"
 
 #include "seq/align.hpp"
+#include "seq/reader.hpp"
 #include "seq/search.hpp"
 
 namespace headrace::bench {
@@ -11,6 +12,7 @@ std::vector<Benchmark> seq_benchmarks() {
     all.insert(all.end(), some.begin(), some.end());
   };
   add(align_benchmarks());
+  add(reader_benchmarks());
   add(search_benchmarks());
   return all;
 }
