@@ -2,9 +2,11 @@
 // stay in registers while it walks down the query. Their scores against each letter are looked up once,
 // before the walk.
 //
-// Intel's cores have one port for maxima and saturating sums of 512 bits, and two for plain sums. So the sums
-// here wrap, and scores are raised by a bias that keeps them clear of zero. The best score is looked for only
-// in rows that may beat it. That leaves five maxima a cell.
+// A cell takes eight operations, of which four or five are maxima:
+//   - Sums wrap, and scores are raised by a bias that keeps them clear of zero. Saturating sums have fewer
+//   ports.
+//   - Column j of a block is raised by j gap extensions more, so that a deletion crosses the block unchanged.
+//   - The best score is looked for only in rows that may beat it.
 #include "seq/search/scan/cpu_lanes.hpp"
 
 #include <algorithm>
@@ -53,22 +55,30 @@ class Lanes final : public CpuLanes {
         }
       }
     }
+    for (int column = 0; column <= block_columns; ++column) {
+      std::fill_n(zeros_[column], width, static_cast<T>(bias(tables) + extensions(column)));
+      std::fill_n(least_to_open_[column], width, static_cast<T>(zeros_[column][0] + tables.scoring.gap_open));
+    }
   }
 
   static std::int64_t bias(const Tables& tables) {
-    return std::max(tables.gap_first() + tables.scoring.gap_extend, -tables.worst_pair);
+    return std::max(tables.scoring.gap_open, -tables.worst_pair);
+  }
+
+  static std::int64_t highest_score(const Tables& tables) {
+    const Scoring& scoring = tables.scoring;
+    return std::numeric_limits<T>::max() - bias(tables) - std::max(tables.best_pair, 1) -
+           std::int64_t{block_columns} * scoring.gap_extend;
   }
 
   /// Whether most pairs can be expected not to overflow.
   static bool suits(const Tables& tables) {
-    return bias(tables) + std::int64_t{12} * tables.best_pair <= std::numeric_limits<T>::max();
+    return highest_score(tables) > std::max(10 * tables.best_pair, tables.scoring.gap_open);
   }
 
   int lanes() const override { return width; }
 
-  std::int64_t highest_score() const override {
-    return std::numeric_limits<T>::max() - bias(tables_) - tables_.best_pair;
-  }
+  std::int64_t highest_score() const override { return highest_score(tables_); }
 
   void load(std::span<const std::string_view> targets) override {
     columns_ = 0;
@@ -97,10 +107,11 @@ class Lanes final : public CpuLanes {
   std::span<const std::int64_t> score(std::int32_t query, std::int64_t bar) override {
     const Tag tag;
     const std::int64_t rows = tables_.length(query);
-    const Vector zero = hn::Set(tag, static_cast<T>(bias(tables_)));
+    const Vector zero = zero_in(0);
     make_room(edge_, 2 * rows * width);
-    for (std::int64_t index = 0; index < 2 * rows; ++index) {
-      hn::Store(zero, tag, edge_.data() + index * width);
+    for (std::int64_t row = 0; row < rows; ++row) {
+      hn::Store(zero_in(block_columns - 1), tag, edge_.data() + 2 * row * width);
+      hn::Store(zero, tag, edge_.data() + (2 * row + 1) * width);
     }
 
     Vector best =
@@ -112,7 +123,7 @@ class Lanes final : public CpuLanes {
         unchecked_rows = 0;
       }
       look_up_scores(codes_.data() + column * width);
-      best = walk_down(tables_.letter_codes.data() + tables_.starts[query], rows, zero, best);
+      best = walk_down(tables_.letter_codes.data() + tables_.starts[query], rows, best);
     }
 
     HWY_ALIGN std::array<T, width> lanes;
@@ -122,6 +133,10 @@ class Lanes final : public CpuLanes {
   }
 
  private:
+  std::int64_t extensions(int count) const { return std::int64_t{count} * tables_.scoring.gap_extend; }
+  static Vector all(std::int64_t value) { return hn::Set(Tag(), static_cast<T>(value)); }
+  Vector zero_in(int column) const { return hn::Load(Tag(), zeros_[column]); }
+
   void make_room(Buffer<T>& buffer, std::int64_t size) {
     if (buffer.size() < size) {
       buffer = {};
@@ -158,25 +173,41 @@ class Lanes final : public CpuLanes {
     const int rows = tables_.codes;
     for (int column = 0; column < block_columns; ++column) {
       const Vector letters = hn::Load(tag, codes + column * width);
+      // A diagonal step also goes from one column's level to the next's.
+      const Vector rise = all(extensions(column == 0 ? 1 - block_columns : 1));
       for (int row = 1; row < rows; ++row) {
-        hn::Store(scores_against(row, letters), tag, profile + (row * block_columns + column) * width);
+        hn::Store(hn::Add(scores_against(row, letters), rise), tag,
+                  profile + (row * block_columns + column) * width);
       }
     }
   }
 
-  /// `edge_` holds each row's last cell and the deletion that follows it.
-  HWY_NOINLINE Vector walk_down(const std::uint8_t* query, std::int64_t rows, Vector zero, Vector best) {
+  /// The cell less a gap's opening, or the next column's zero if that is more. Both gaps then keep their next
+  /// cells from falling below zero.
+  HWY_INLINE Vector opened(Vector cell, Vector gap_open, int column) const {
+    const Vector less = hn::Sub(cell, gap_open);
+    if constexpr (HWY_TARGET <= HWY_AVX3) {
+      // Intel's cores have one port for maxima of 512 bits. A comparison and a masked sum leave it free.
+      return hn::IfThenElse(hn::Gt(cell, hn::Load(Tag(), least_to_open_[column + 1])), less,
+                            zero_in(column + 1));
+    }
+    return hn::Max(less, zero_in(column + 1));
+  }
+
+  /// `edge_` holds each row's last cell, and the deletion that follows it at the level of a first column.
+  HWY_NOINLINE Vector walk_down(const std::uint8_t* query, std::int64_t rows, Vector best) {
     const Tag tag;
-    const Vector gap_first = hn::Set(tag, static_cast<T>(tables_.gap_first()));
-    const Vector gap_extend = hn::Set(tag, static_cast<T>(tables_.scoring.gap_extend));
+    const Vector gap_open = all(tables_.scoring.gap_open);
+    const Vector gap_extend = all(extensions(1));
+    const Vector block_rise = all(extensions(block_columns));
     const T* const profile = profile_.data();
     T* edge = edge_.data();
     Vector alarm = less_gap_across(best);
     Vector diagonal[block_columns];
     Vector insertion[block_columns];
     for (int column = 0; column < block_columns; ++column) {
-      diagonal[column] = zero;
-      insertion[column] = zero;
+      diagonal[column] = zero_in((column + block_columns - 1) % block_columns);
+      insertion[column] = zero_in(column);
     }
     for (std::int64_t row = 0; row < rows; ++row, edge += 2 * width) {
       const T* const scores = profile + query[row] * block_columns * width;
@@ -186,19 +217,23 @@ class Lanes final : public CpuLanes {
       for (int column = 0; column < block_columns; ++column) {
         const Vector pair = hn::Add(diagonal[column], hn::Load(tag, scores + column * width));
         diagonal[column] = cell;
-        cell = hn::Max(deletion, settled(hn::Max(insertion[column], hn::Max(pair, zero))));
-        const Vector opened = hn::Sub(cell, gap_first);
-        deletion = hn::Max(hn::Sub(deletion, gap_extend), opened);
-        insertion[column] = hn::Max(hn::Sub(insertion[column], gap_extend), opened);
+        const Vector without_deletion = hn::Max(pair, insertion[column]);
+        cell = hn::Max(without_deletion, deletion);
+        // An insertion after a deletion scores as one before it, so no gap need wait for the deletion.
+        const Vector gap = opened(without_deletion, gap_open, column);
+        deletion = hn::Max(deletion, gap);
+        insertion[column] = hn::Sub(hn::Max(insertion[column], gap), gap_extend);
       }
+      deletion = hn::Sub(deletion, block_rise);
       hn::Store(cell, tag, edge);
       hn::Store(deletion, tag, edge + width);
       // No cell of the row is further above the deletion that leaves it than a gap across the block costs.
       if (HWY_UNLIKELY(!hn::AllFalse(tag, hn::Gt(deletion, alarm)))) {
-        best = hn::Max(best, cell);
-        for (int column = 1; column < block_columns; ++column) {
-          best = hn::Max(best, diagonal[column]);
+        Vector highest = cell;
+        for (int column = block_columns - 1; column > 0; --column) {
+          highest = hn::Max(hn::Sub(highest, gap_extend), diagonal[column]);
         }
+        best = hn::Max(best, highest);
         alarm = less_gap_across(best);
       }
     }
@@ -206,21 +241,13 @@ class Lanes final : public CpuLanes {
   }
 
   HWY_INLINE Vector less_gap_across(Vector scores) const {
-    const std::int64_t cost =
-        tables_.scoring.gap_open + std::int64_t{block_columns} * tables_.scoring.gap_extend;
-    const Vector gap =
-        hn::Set(Tag(), static_cast<T>(std::min<std::int64_t>(cost, std::numeric_limits<T>::max())));
+    const Vector gap = all(tables_.scoring.gap_open + extensions(block_columns));
     return hn::Sub(hn::Max(scores, gap), gap);
   }
 
-  /// Keeps the compiler from reordering the maxima, which would lengthen the chain from column to column.
-  static HWY_INLINE Vector settled(Vector value) {
-#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
-    asm("" : "+v"(value.raw));
-#endif
-    return value;
-  }
-
+  // For each column of a block, and the one after it. They are read from memory, for want of registers.
+  HWY_ALIGN T zeros_[block_columns + 1][width];
+  HWY_ALIGN T least_to_open_[block_columns + 1][width];
   CpuExecutor& cpu_;
   const Tables& tables_;
   Cancellation cancellation_;
