@@ -6,6 +6,7 @@ headrace_add_tests(core
     ledger_test.cpp
     limits_test.cpp
     memory_pool_test.cpp
+    ranks_test.cpp
     scheduler_test.cpp
     values_test.cpp
   PORTABLE_SOURCES
@@ -20,3 +21,5 @@ headrace_add_tests(core
 if(HEADRACE_BUILD_TESTS)
   target_sources(test-core-emulated PRIVATE emulator_test.cpp)
 endif()
+
+headrace_add_fuzzer(core-message SOURCES message_fuzzer.cpp LIBRARIES headrace::core)

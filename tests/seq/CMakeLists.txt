@@ -18,6 +18,7 @@ headrace_add_tests(seq
     reader_test.cpp
     scoring_test.cpp
     search/hit_table_test.cpp
+    search/ranks_test.cpp
     search/scorer_test.cpp
     search/search_test.cpp
     search/statistics_test.cpp
