@@ -33,6 +33,7 @@ bench        libparasail-dev       header:parasail.h
 bench        libwfa2-dev           header:wfa2lib
 bench-extra  fasta3                program:ssearch36
 bench-extra  mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data/DB.fasta.gz
+bench-extra  openmpi-bin           program:mpirun
 bench-extra  ragout-examples       path:/usr/share/doc/ragout/examples
 ci           ccache                program:ccache
 ci           git                   program:git

@@ -6,6 +6,7 @@ target_sources(headrace-bench PRIVATE
   align.cpp
   benchmarks.cpp
   peers.cpp
+  ranks.cpp
   reader.cpp
   search.cpp
 )

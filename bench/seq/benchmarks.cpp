@@ -1,6 +1,7 @@
 #include "seq/benchmarks.hpp"
 
 #include "seq/align.hpp"
+#include "seq/ranks.hpp"
 #include "seq/reader.hpp"
 #include "seq/search.hpp"
 
@@ -14,6 +15,7 @@ std::vector<Benchmark> seq_benchmarks() {
   add(align_benchmarks());
   add(reader_benchmarks());
   add(search_benchmarks());
+  add(ranks_benchmarks());
   return all;
 }
 
