@@ -75,21 +75,21 @@ Words search() {
 }
 
 int threads_per_rank(Trial& trial) {
-  // It skips if there are fewer than two.
+  // It skips if there are fewer than two. Half of a host's threads often share their cores with the rest.
   trial.cpu(2);
-  return trial.cpu().cpu().threads() / 2;
+  return std::max(trial.cpu().cpu().threads() / 4, 1);
 }
 
 void on_cpus(Trial& trial, int threads, Words command) {
   Scaling scaling(trial, std::move(command));
   const double one = scaling.gcups(1, "--device=cpu", threads);
-  trial.report(
-      {.name = "2 ranks, each with half the threads",
-       .value = scaling.gcups(2, "--device=cpu", threads),
-       .unit = "GCUPS",
-       .limit = Limit{.value = 2 * one, .name = "twice one such rank"},
-       .peers = {{.name = "1 such rank", .value = one},
-                 {.name = "1 rank with all", .value = scaling.gcups(1, "--device=cpu", 2 * threads)}}});
+  trial.report({.name = fmt::format("2 ranks of {} threads", threads),
+                .value = scaling.gcups(2, "--device=cpu", threads),
+                .unit = "GCUPS",
+                .limit = Limit{.value = 2 * one, .name = "twice one such rank"},
+                .peers = {{.name = "1 such rank", .value = one},
+                          {.name = "1 rank of twice as many",
+                           .value = scaling.gcups(1, "--device=cpu", 2 * threads)}}});
 }
 
 void cpu_align(Trial& trial) {

@@ -38,7 +38,7 @@ Message answer(Order kind, RankStrip& strip, kernel::MessageReader& order) {
     return kernel::pack(part.first, part.cells);
   }
   const auto sweep = order.take<SharedSweep>();
-  return kind == Order::measure ? kernel::pack(strip.measure(sweep))
+  return kind == Order::measure ? kernel::pack(strip.measure(sweep, order.take<double>()))
                                 : kernel::pack(strip.run(sweep, order.take<Cut>()));
 }
 

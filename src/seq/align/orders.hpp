@@ -8,7 +8,7 @@ namespace headrace::seq::pairwise {
 
 enum class Order : std::uint8_t {
   load,     ///< `for_sweeps` of a Problem. It has no answer.
-  measure,  ///< A SharedSweep, for an Ability.
+  measure,  ///< A SharedSweep and the seconds to take, for an Ability.
   sweep,    ///< A SharedSweep and a Cut, for a StripResult.
   read,     ///< The index of a kept row and a Goal, for the first column and the cells, if there are any.
 };

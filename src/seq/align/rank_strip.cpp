@@ -174,34 +174,44 @@ class RankStrip::Descent {
 RankStrip::RankStrip(Context& context, const Problem& problem, Sweeper& sweeper)
     : context_(context), ranks_(*context.options().ranks), problem_(problem), sweeper_(sweeper) {}
 
-Ability RankStrip::measure(const SharedSweep& sweep) {
-  constexpr double long_enough_seconds = 0.02;
+Ability RankStrip::measure(const SharedSweep& sweep, double seconds) {
+  constexpr int kept_cells_per_letter = 8;
+  return {.speed = measure_speed(sweep, seconds),
+          .busy_rows = sweeper_.busy_rows(),
+          .row_step = sweeper_.least_rows(),
+          .cells_to_keep = cells_to_save(context_.cpu(), problem_, kept_cells_per_letter)};
+}
+
+/// Samples grow until one is long enough to tell how long a whole strip would take, and that is repeated.
+double RankStrip::measure_speed(const SharedSweep& sweep, double wanted_seconds) {
   constexpr std::int64_t first_columns = 1024;
   constexpr std::int64_t growth = 4;
-  constexpr std::int64_t share_of_the_work = 16;
   const std::int64_t rows =
       sweep.overlap > 0 ? problem_.rows() : std::min(problem_.rows(), sweeper_.busy_rows());
   const std::int64_t strip_columns = problem_.columns() / ranks_.place().size;
-  const std::int64_t most_columns =
-      std::min(strip_columns, strip_columns / share_of_the_work * (problem_.rows() / rows));
+  // A sixteenth of this rank's work.
+  const std::int64_t affordable_columns = strip_columns / 16 * (problem_.rows() / rows);
+  const std::int64_t most_columns = std::min(strip_columns, affordable_columns);
 
   // The first sample also wakes the threads, or loads the kernel.
   std::int64_t columns = std::clamp<std::int64_t>(most_columns / growth, 1, first_columns);
   time_sample(sweep, rows, columns);
   double seconds = time_sample(sweep, rows, columns);
-  double per_column = seconds / static_cast<double>(columns);
-  while (seconds < long_enough_seconds && growth * columns <= most_columns) {
-    const double shorter = std::exchange(seconds, time_sample(sweep, rows, growth * columns));
-    // Filling a device's own pipeline takes a time that does not grow with the columns.
-    per_column = std::max(seconds - shorter, seconds / 16) / static_cast<double>((growth - 1) * columns);
+  // Filling a device's own pipeline takes a time that does not grow with the columns.
+  double growing_share = 1;
+  while (seconds < wanted_seconds && growth * columns <= most_columns) {
     columns *= growth;
+    const double shorter = std::exchange(seconds, time_sample(sweep, rows, columns));
+    growing_share = std::clamp((1 - shorter / seconds) * growth / (growth - 1), 0.1, 1.0);
   }
-  const double strip_seconds = seconds + static_cast<double>(strip_columns - columns) * per_column;
-  constexpr int kept_cells_per_letter = 8;
-  return {.speed = static_cast<double>(rows) * static_cast<double>(strip_columns) / strip_seconds,
-          .busy_rows = sweeper_.busy_rows(),
-          .row_step = sweeper_.least_rows(),
-          .cells_to_keep = cells_to_save(context_.cpu(), problem_, kept_cells_per_letter)};
+  std::int64_t samples = 1;
+  for (; seconds < wanted_seconds && (samples + 1) * columns <= affordable_columns; ++samples) {
+    seconds += time_sample(sweep, rows, columns);
+  }
+  const double times_wider = static_cast<double>(strip_columns) / static_cast<double>(columns);
+  const double strip_seconds =
+      seconds / static_cast<double>(samples) * (1 + growing_share * (times_wider - 1));
+  return static_cast<double>(rows) * static_cast<double>(strip_columns) / strip_seconds;
 }
 
 double RankStrip::time_sample(const SharedSweep& sweep, std::int64_t rows, std::int64_t columns) {

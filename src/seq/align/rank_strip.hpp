@@ -57,8 +57,8 @@ class RankStrip {
   /// The context names the ranks.
   RankStrip(Context& context, const Problem& problem, Sweeper& sweeper);
 
-  /// Times a small sample of the sweep.
-  Ability measure(const SharedSweep& sweep);
+  /// Times samples of the sweep for about so long, or less if it is small.
+  Ability measure(const SharedSweep& sweep, double seconds);
   /// All ranks must call it together.
   StripResult run(const SharedSweep& sweep, const Cut& cut);
   /// What paths to a goal can use of the latest run's kept row of this index.
@@ -67,6 +67,7 @@ class RankStrip {
  private:
   class Descent;
 
+  double measure_speed(const SharedSweep& sweep, double wanted_seconds);
   double time_sample(const SharedSweep& sweep, std::int64_t rows, std::int64_t columns);
   StripResult run_overlapping(const SharedSweep& sweep, std::int64_t left, std::int64_t right);
 

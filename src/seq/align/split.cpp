@@ -15,21 +15,26 @@ namespace headrace::seq::pairwise {
 namespace {
 
 /// Low blocks let the last rank start soon, and tall ones waste less of a device between blocks. The sum of
-/// the two losses is least at this height.
+/// the two losses is least at about this height. A GPU is best filled by a power of two.
 std::int64_t best_block_rows(std::int64_t rows, std::int64_t busy_rows, int ranks) {
   constexpr double loss_between_lowest_blocks = 0.15;
   const double multiple = std::sqrt(loss_between_lowest_blocks * static_cast<double>(rows) /
                                     static_cast<double>(busy_rows * (ranks - 1)));
-  return busy_rows * std::max<std::int64_t>(std::llround(multiple), 1);
+  return busy_rows << std::max(std::lround(std::log2(multiple)), 0L);
+}
+
+double total_speed(const std::vector<Ability>& abilities) {
+  double total = 0;
+  for (const Ability& ability : abilities) {
+    total += ability.speed;
+  }
+  return total;
 }
 
 }  // namespace
 
 std::vector<Cut> cut_by_speed(std::int64_t columns, const std::vector<Ability>& abilities) {
-  double all_speeds = 0;
-  for (const Ability& ability : abilities) {
-    all_speeds += ability.speed;
-  }
+  const double all_speeds = total_speed(abilities);
   const auto spare_columns = static_cast<double>(columns - std::ssize(abilities));
   std::vector<Cut> cuts;
   double speeds_so_far = 0;
@@ -75,8 +80,7 @@ StripResult SplitMatrix::sweep(const Region& region, std::optional<std::int64_t>
   constexpr std::int64_t least_spans_in_strip = 4;
   const bool apart = span && *span <= problem_.columns() / ranks_.place().size / least_spans_in_strip;
   const SharedSweep sweep{.region = region, .overlap = apart ? *span : 0};
-  tell_others(kernel::pack(Order::measure, number_, sweep));
-  const std::vector<Cut> cuts = cut(sweep, gather(own_.measure(sweep)), for_path);
+  const std::vector<Cut> cuts = cut(sweep, measure(sweep), for_path);
   keep_every_ = cuts.front().keep_every;
   for (int rank = 1; rank < std::ssize(cuts); ++rank) {
     ranks_.send(rank, order_channel, kernel::pack(Order::sweep, number_, sweep, cuts[rank]));
@@ -87,6 +91,21 @@ StripResult SplitMatrix::sweep(const Region& region, std::optional<std::int64_t>
     total.cells += strip.cells;
   }
   return total;
+}
+
+/// The whole sweep waits for a rank that was overrated, so a long one is worth a closer look.
+std::vector<Ability> SplitMatrix::measure(const SharedSweep& sweep) {
+  constexpr double glance_seconds = 0.02;
+  constexpr double most_seconds = 1;
+  constexpr double share_of_the_sweep = 0.005;
+  const auto measure_for = [&](double seconds) {
+    tell_others(kernel::pack(Order::measure, number_, sweep, seconds));
+    return gather(own_.measure(sweep, seconds));
+  };
+  const std::vector<Ability> abilities = measure_for(glance_seconds);
+  const double cells = static_cast<double>(problem_.rows()) * static_cast<double>(problem_.columns());
+  const double seconds = std::min(share_of_the_sweep * cells / total_speed(abilities), most_seconds);
+  return seconds > 2 * glance_seconds ? measure_for(seconds) : abilities;
 }
 
 std::vector<Cut> SplitMatrix::cut(const SharedSweep& sweep, const std::vector<Ability>& abilities,

@@ -38,6 +38,7 @@ class SplitMatrix {
   DistantRows kept_rows();
 
  private:
+  std::vector<Ability> measure(const SharedSweep& sweep);
   std::vector<Cut> cut(const SharedSweep& sweep, const std::vector<Ability>& abilities, bool for_path);
   Border useful_part(std::size_t index, const Goal& goal);
 

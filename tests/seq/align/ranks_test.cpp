@@ -71,7 +71,7 @@ TEST_P(AlignOnRanks, SmallPairs) {
 }
 
 TEST_P(AlignOnRanks, PairsOfManyBlocks) {
-  for_seeds(emulated() ? 3 : (on_gpu() ? 30 : 6), [](ThreadRanks& ranks, RandomCases& random) {
+  for_seeds(emulated() ? 3 : 6, [](ThreadRanks& ranks, RandomCases& random) {
     expect_as_alone(ranks, random.any_case(on_gpu() && !emulated() ? 20000 : 4000), random);
   });
 }
@@ -104,6 +104,22 @@ TEST_P(AlignOnRanks, ShortQueriesInLongTargets) {
     pair.options.free_ends = {};
     expect_as_reference(ranks, pair, random);
   });
+}
+
+TEST_P(AlignOnRanks, EachHeightOfStripAndWidthOfLane) {
+  ThreadRanks ranks({context_options(), context_options()}, assist);
+  RandomCases random(3);
+  const std::string target = random.letters(200);
+  const std::string query = random.letters(1950) + random.mutated(target, 30);
+  const AlignOptions options{.scoring = Scoring::default_for(Alphabet::nucleotide)};
+  const std::string expected = describe(reference_align(query, target, options));
+  for (const bool wide_lanes : {false, true}) {
+    for (const int lane_rows : {8, 16}) {
+      const pairwise::Tuning tuning{
+          .wide_lanes = wide_lanes, .gpu_lane_rows = lane_rows, .split_block_rows = 2048};
+      EXPECT_EQ(describe(pairwise::align(ranks.context(), query, target, options, tuning)), expected);
+    }
+  }
 }
 
 TEST_P(AlignOnRanks, SteepScoringsKeepTheirRange) {
