@@ -85,7 +85,8 @@ Message pack_chunk(const TargetBatch& batch, Chunk chunk, const Bars& bars) {
 }
 
 kernel::Parcel<TargetBatch> unpack_chunk(Message message, const Plan& plan, Bars& bars) {
-  auto batch = std::make_shared<TargetBatch>(plan);
+  auto batch = std::make_shared<TargetBatch>();
+  batch->plan = &plan;
   // The targets stay where they arrived.
   batch->translations = std::move(message);
   MessageReader reader(batch->translations);

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 #include <numeric>
-#include <utility>
 
 #include "headrace/core/integers.hpp"
 #include "seq/search/scorer.hpp"
@@ -89,18 +87,11 @@ struct TargetReader::Window {
   std::int64_t offset = 0;
 };
 
-// Fresh memory costs more in page faults than parsing into it does, so batches come back here.
-struct TargetReader::Spares {
-  std::mutex mutex;
-  std::vector<std::unique_ptr<TargetBatch>> batches;
-};
-
 TargetReader::TargetReader(const Plan& plan, RecordSource& database, CpuExecutor& cpu)
     : plan_(&plan),
       database_(&database),
       cpu_(&cpu),
-      check_(plan.scoring.matrix, plan.options.translate == Translate::database),
-      spares_(std::make_shared<Spares>()) {}
+      check_(plan.scoring.matrix, plan.options.translate == Translate::database) {}
 
 std::shared_ptr<const TargetBatch> TargetReader::next(std::int64_t letters) {
   constexpr std::int64_t bytes_per_target = 64;
@@ -110,7 +101,8 @@ std::shared_ptr<const TargetBatch> TargetReader::next(std::int64_t letters) {
       .letters = std::max(frames == 6 ? letters / 2 : letters, 4 * plan_->widest_alignment.value_or(0)),
       .records = ceil_div(letters, bytes_per_target * frames),
       .split_records = plan_->widest_alignment.has_value()};
-  const std::shared_ptr<TargetBatch> batch = spare_batch();
+  const std::shared_ptr<TargetBatch> batch = spare_batches_.take();
+  batch->plan = plan_;
   if (!database_->next_batch(batch->records, limits)) {
     return nullptr;
   }
@@ -133,18 +125,6 @@ std::shared_ptr<const TargetBatch> TargetReader::next(std::int64_t letters) {
   }
   batch->sum_groups();
   return batch;
-}
-
-std::shared_ptr<TargetBatch> TargetReader::spare_batch() {
-  std::unique_ptr<TargetBatch> batch;
-  if (const std::scoped_lock lock(spares_->mutex); !spares_->batches.empty()) {
-    batch = std::move(spares_->batches.back());
-    spares_->batches.pop_back();
-  }
-  return {batch ? batch.release() : new TargetBatch(*plan_), [spares = spares_](TargetBatch* used) {
-            const std::scoped_lock lock(spares->mutex);
-            spares->batches.emplace_back(used);
-          }};
 }
 
 void TargetReader::count(const RecordBatch& records) {

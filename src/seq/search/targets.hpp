@@ -13,6 +13,7 @@
 #include "headrace/core/executor.hpp"
 #include "headrace/kernel/scheduler.hpp"
 #include "headrace/seq/batch.hpp"
+#include "seq/recycler.hpp"
 #include "seq/search/frames.hpp"
 #include "seq/search/plan.hpp"
 
@@ -34,8 +35,6 @@ struct Tile {
 
 /// An item is a group of neighbouring targets against a block of the queries. A group's items come in a row.
 struct TargetBatch final : kernel::Batch {
-  explicit TargetBatch(const Plan& search_plan) : plan(&search_plan) {}
-
   std::int64_t items() const override { return (std::ssize(letters_before_group) - 1) * blocks(); }
   /// In cells.
   double work_before(std::int64_t item) const override;
@@ -46,7 +45,7 @@ struct TargetBatch final : kernel::Batch {
   /// Sets `letters_before_group` from `letters`.
   void sum_groups();
 
-  const Plan* plan;
+  const Plan* plan = nullptr;
   std::int64_t number = 0;
   RecordBatch records;
   std::string translations;
@@ -75,9 +74,7 @@ class TargetReader {
 
  private:
   struct Window;
-  struct Spares;
 
-  std::shared_ptr<TargetBatch> spare_batch();
   void count(const RecordBatch& records);
   void check_letters(const RecordBatch& records) const;
   void overlap_with_last_batch(RecordBatch& records);
@@ -91,7 +88,7 @@ class TargetReader {
   DatabaseSize size_;
   std::int64_t batches_ = 0;
   std::string overlap_;  // The last letters of a record that is unfinished.
-  std::shared_ptr<Spares> spares_;
+  Recycler<TargetBatch> spare_batches_;
 };
 
 }  // namespace headrace::seq::scan
