@@ -1,10 +1,12 @@
-// How fast one thread parses files of the usual shapes, from the page cache.
+// How fast one thread parses files of the usual shapes, from the page cache: bytes of text over
+// processor time, the kernel's included.
 #include "seq/reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <filesystem>
 #include <random>
 #include <string>
@@ -143,8 +145,12 @@ void parse(Trial& trial, const Shape& shape) {
   trial.cpu(1);
   const SampleFile file(shape);
   const auto rate = [&](std::int64_t (*read)(const SampleFile&), std::int64_t expected) {
-    return static_cast<double>(file.bytes()) / 1e9 /
-           trial.time([&] { check_answer("the count", read(file) == expected); });
+    const double seconds = trial.median([&] {
+      const std::clock_t start = std::clock();
+      check_answer("the count", read(file) == expected);
+      return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    });
+    return static_cast<double>(file.bytes()) / 1e9 / seconds;
   };
   const Limit limit{.value = rate(bytes_unparsed, file.bytes()), .name = "reading without parsing"};
   trial.report(

@@ -34,6 +34,9 @@ bool is_blank(char character) {
 bool is_quality(char character) {
   return static_cast<unsigned char>(character - '!') <= '~' - '!';
 }
+bool is_printable(char character) {
+  return static_cast<unsigned char>(character - ' ') <= '~' - ' ';
+}
 bool is_control(char character) {
   return static_cast<unsigned char>(character) < ' ';
 }
@@ -95,7 +98,9 @@ bool fits_quality(std::string_view text, std::size_t room) {
 }  // namespace
 
 SequenceParser::SequenceParser(io::Input input)
-    : lines_(std::move(input)), file_stem_(name_from_file(lines_.input().name())) {
+    : lines_(std::move(input)),
+      file_stem_(name_from_file(lines_.input().name())),
+      file_size_(lines_.input().size()) {
   advance();
   skip_comments();
   if (const std::optional<std::string_view> kind = foreign_format(line_.text)) {
@@ -209,29 +214,42 @@ bool SequenceParser::move_past(LinesTaken taken) {
 
 void SequenceParser::read_header() {
   const std::int64_t line_number = lines_.line_number();
-  header_.clear();
-  consume_line([this](std::string_view part) {
-    if (is_one_of('\0', part)) {
-      lines_.fail("the header holds binary data (a zero byte)");
-    }
-    header_ += part;
-  });
-  blank_out(no_break_space, header_);
-  // NCBI joins the headers of identical sequences with control-A, so any control character ends a name.
-  const std::string_view header = trimmed(std::string_view(header_).substr(1));
-  const auto* end =
-      std::ranges::find_if(header, [](char character) { return character == ' ' || is_control(character); });
-  name_.assign(header.begin(), end);
-  description_ = trimmed({end, header.end()});
+  if (line_.ends_line && holds_for_all(line_.text, [](char character) { return is_printable(character); })) {
+    split_header(line_.text);
+    advance();
+  } else {
+    header_.clear();
+    consume_line([this](std::string_view part) {
+      if (is_one_of('\0', part)) {
+        lines_.fail("the header holds binary data (a zero byte)");
+      }
+      header_ += part;
+    });
+    blank_out(no_break_space, header_);
+    split_header(header_);
+  }
   if (name_.empty()) {
     unnamed_.add(line_number);
     name_ = fmt::format("{}_{}", file_stem_, records_);
   }
 }
 
+// NCBI joins the headers of identical sequences with control-A, so any control character ends a name.
+void SequenceParser::split_header(std::string_view line) {
+  const std::string_view header = trimmed(line.substr(1));
+  const auto* end =
+      std::ranges::find_if(header, [](char character) { return character == ' ' || is_control(character); });
+  name_ = std::string_view(header.begin(), end);
+  description_ = trimmed({end, header.end()});
+}
+
 void SequenceParser::append_letters(std::string_view text, std::string& letters) {
   if (holds_for_all(text, [](char character) { return is_residue(character); })) {
-    letters += text;
+    // Larger copies use an instruction that some AMD processors run slowly between similar addresses.
+    constexpr std::size_t slice = 2048;
+    for (std::size_t at = 0; at < text.size(); at += slice) {
+      letters += text.substr(at, slice);
+    }
     return;
   }
   for (std::size_t index = 0; index < text.size(); ++index) {
@@ -259,7 +277,7 @@ void SequenceParser::read_fasta_letters(std::string& letters, std::size_t enough
       unfinished_ = true;
       return;
     } else {
-      make_room(letters, text_at_hand().size() + line_.text.size(), input().size());
+      make_room(letters, text_at_hand().size() + line_.text.size(), file_size_);
       if (prose_ || !move_past(plain_.take_letters(text_at_hand(), letters))) {
         read_fasta_part(letters);
       }

@@ -62,6 +62,7 @@ class SequenceParser {
   bool move_past(LinesTaken taken);
 
   void read_header();
+  void split_header(std::string_view line);
   void append_letters(std::string_view text, std::string& letters);
   void read_fasta_letters(std::string& letters, std::size_t enough);
   void read_fasta_part(std::string& letters);
@@ -74,6 +75,7 @@ class SequenceParser {
 
   io::LineReader lines_;
   std::string file_stem_;
+  std::optional<std::int64_t> file_size_;
   io::LineReader::Part line_;
   bool within_line_ = false;  // `line_` is a later part of a long line.
   bool at_end_ = false;
