@@ -12,23 +12,25 @@ namespace {
 
 using namespace statistics;
 
-template <class Expected>
-bool scores_as(const SubstitutionMatrix& matrix, std::string_view letters, Expected expected) {
-  const auto knows = [&](char letter) { return matrix.knows(letter); };
-  return std::ranges::all_of(letters, knows) && std::ranges::all_of(letters, [&](char query) {
-           return std::ranges::all_of(
-               letters, [&](char target) { return matrix.score(query, target) == expected(query, target); });
-         });
+bool knows_all(const SubstitutionMatrix& matrix, std::string_view letters) {
+  return std::ranges::all_of(letters, [&](char letter) { return matrix.knows(letter); });
 }
 
 // Versions of a matrix differ in B, Z and X, which the parameters do not depend on.
-const UngappedSlopes* find_protein_matrix(const SubstitutionMatrix& matrix) {
-  const auto* found = std::ranges::find_if(ungapped_slopes, [&](const UngappedSlopes& row) {
-    const SubstitutionMatrix known = SubstitutionMatrix::named(row.matrix);
-    return scores_as(matrix, "ARNDCQEGHILKMFPSTWYV",
-                     [&](char query, char target) { return known.score(query, target); });
-  });
-  return found == ungapped_slopes.end() ? nullptr : found;
+const ProteinMatrix* find_protein_matrix(const SubstitutionMatrix& matrix) {
+  constexpr std::string_view amino_acids = "ARNDCQEGHILKMFPSTWYV";
+  constexpr std::uint64_t multiplier = 1'000'003;
+  if (!knows_all(matrix, amino_acids)) {
+    return nullptr;
+  }
+  std::uint64_t digest = 0;
+  for (const char query : amino_acids) {
+    for (const char target : amino_acids) {
+      digest = digest * multiplier + static_cast<std::uint64_t>(matrix.score(query, target));
+    }
+  }
+  const auto* found = std::ranges::find(protein_matrices, digest, &ProteinMatrix::digest);
+  return found == protein_matrices.end() ? nullptr : found;
 }
 
 // A matrix's two scores for bases, as `factor` times a pair in lowest terms.
@@ -42,15 +44,18 @@ struct BaseScores {
 
 // All zero unless there are only two.
 BaseScores base_scores(const SubstitutionMatrix& matrix) {
-  if (matrix.alphabet() != Alphabet::nucleotide || !matrix.knows('A') || !matrix.knows('C')) {
+  constexpr std::string_view bases = "ACGT";
+  if (matrix.alphabet() != Alphabet::nucleotide || !knows_all(matrix, bases) || matrix.score('A', 'A') <= 0) {
     return {};
   }
   const int match = matrix.score('A', 'A');
   const int mismatch = -matrix.score('A', 'C');
-  if (match <= 0 || !scores_as(matrix, "ACGT", [&](char query, char target) {
-        return query == target ? match : -mismatch;
-      })) {
-    return {};
+  for (const char query : bases) {
+    for (const char target : bases) {
+      if (matrix.score(query, target) != (query == target ? match : -mismatch)) {
+        return {};
+      }
+    }
   }
   const int factor = std::gcd(match, mismatch);
   return {.match = match / factor, .mismatch = mismatch / factor, .factor = factor};
@@ -79,12 +84,12 @@ std::optional<ScoreStatistics> ScoreStatistics::of(const Scoring& scoring) {
 }
 
 std::optional<ScoreStatistics> ScoreStatistics::of_proteins(const Scoring& scoring) {
-  const UngappedSlopes* ungapped = find_protein_matrix(scoring.matrix);
+  const ProteinMatrix* ungapped = find_protein_matrix(scoring.matrix);
   if (ungapped == nullptr) {
     return std::nullopt;
   }
   const auto* row = std::ranges::find_if(protein_rows, [&](const ProteinRow& each) {
-    return each.matrix == ungapped->matrix && each.gap_open == scoring.gap_open &&
+    return each.matrix == ungapped->name && each.gap_open == scoring.gap_open &&
            each.gap_extend == scoring.gap_extend;
   });
   if (row == protein_rows.end()) {
@@ -125,9 +130,9 @@ std::string ScoreStatistics::known_gap_costs(const SubstitutionMatrix& matrix) {
   const auto add = [&list](int open, int extend, std::string_view more = "") {
     list += fmt::format("{}{}/{}{}", list.empty() ? "" : ", ", open, extend, more);
   };
-  const UngappedSlopes* protein = find_protein_matrix(matrix);
+  const ProteinMatrix* protein = find_protein_matrix(matrix);
   for (const ProteinRow& row : protein_rows) {
-    if (protein != nullptr && row.matrix == protein->matrix) {
+    if (protein != nullptr && row.matrix == protein->name) {
       add(row.gap_open, row.gap_extend);
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 namespace headrace::seq::statistics {
@@ -22,9 +23,10 @@ struct ProteinRow {
   Slopes slopes;
 };
 
-/// Without gaps the two lengths are equal, so the covariance is the variance.
-struct UngappedSlopes {
-  std::string_view matrix;
+struct ProteinMatrix {
+  std::string_view name;
+  std::uint64_t digest;  ///< Of its scores for the twenty amino acids.
+  /// The slopes without gaps. The two lengths are then equal, so the covariance is the variance.
   double mean;
   double variance;
 };
@@ -41,16 +43,17 @@ struct NucleotideRow {
   double beta;
 };
 
-// BLOSUM80 is left out: BLAST's is in half bits, and the classic one, which is built in, in thirds.
+// BLAST's BLOSUM80 is in half bits. The classic one, which is built in, is in thirds and has no parameters.
 // clang-format off
-inline constexpr auto ungapped_slopes = std::to_array<UngappedSlopes>({
-    {"BLOSUM45", 0.9113, 9.61106},
-    {"BLOSUM50", 0.6895, 5.38831},
-    {"BLOSUM62", 0.7916, 4.96466},
-    {"BLOSUM90", 0.4434, 1.37776},
-    {"PAM30", 0.1938, 0.161818},
-    {"PAM70", 0.325, 0.633439},
-    {"PAM250", 0.98, 11.7543},
+inline constexpr auto protein_matrices = std::to_array<ProteinMatrix>({
+    {"BLOSUM45", 0x0DBF4BF17C10771F, 0.9113, 9.61106},
+    {"BLOSUM50", 0xC35047FB96811A12, 0.6895, 5.38831},
+    {"BLOSUM62", 0xC9FE1BFFF6E53FD8, 0.7916, 4.96466},
+    {"BLOSUM80", 0x475766170E1C1A4A, 0.5222, 1.91813},
+    {"BLOSUM90", 0xC9C23C507B3146A2, 0.4434, 1.37776},
+    {"PAM30", 0x3133139BCC0C43E8, 0.1938, 0.161818},
+    {"PAM70", 0x03FB7740B49EB10C, 0.325, 0.633439},
+    {"PAM250", 0x3EC6D6AAB42192E8, 0.98, 11.7543},
 });
 
 inline constexpr auto protein_rows = std::to_array<ProteinRow>({
@@ -93,6 +96,14 @@ inline constexpr auto protein_rows = std::to_array<ProteinRow>({
     {"BLOSUM62", 9, 2, 0.279, 0.058, {1.5, 22.7519, 22.95}},
     {"BLOSUM62", 10, 2, 0.291, 0.075, {1.3, 16.474, 16.6026}},
     {"BLOSUM62", 11, 2, 0.297, 0.082, {1.1, 12.6738, 12.7576}},
+    {"BLOSUM80", 9, 1, 0.279, 0.048, {1.4, 24.252, 25.4904}},
+    {"BLOSUM80", 10, 1, 0.299, 0.071, {1.1, 13.8338, 14.5334}},
+    {"BLOSUM80", 11, 1, 0.314, 0.095, {0.9, 8.80861, 9.22332}},
+    {"BLOSUM80", 6, 2, 0.268, 0.045, {1.4, 19.9581, 20.4412}},
+    {"BLOSUM80", 7, 2, 0.293, 0.07, {1.1, 11.5866, 11.8404}},
+    {"BLOSUM80", 8, 2, 0.308, 0.09, {0.89, 7.53695, 7.68623}},
+    {"BLOSUM80", 9, 2, 0.319, 0.11, {0.76, 5.57609, 5.66786}},
+    {"BLOSUM80", 13, 2, 0.336, 0.15, {0.59, 2.67347, 2.6923}},
     {"BLOSUM90", 9, 1, 0.265, 0.044, {1.3, 21.4083, 22.8409}},
     {"BLOSUM90", 10, 1, 0.29, 0.075, {1.04, 11.4839, 12.2698}},
     {"BLOSUM90", 11, 1, 0.302, 0.093, {0.78, 7.14325, 7.61919}},

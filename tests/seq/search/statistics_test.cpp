@@ -29,7 +29,9 @@ TEST(ScoreStatistics, AreBlastsForProteins) {
 }
 
 TEST(ScoreStatistics, AreKnownOnlyForTheScoringsInTheTables) {
-  EXPECT_TRUE(ScoreStatistics::of(protein("PAM30", 9, 1)));
+  for (const char* name : {"BLOSUM45", "BLOSUM50", "BLOSUM62", "BLOSUM90", "PAM30", "PAM70", "PAM250"}) {
+    EXPECT_NE(ScoreStatistics::known_gap_costs(SubstitutionMatrix::named(name)), "") << name;
+  }
   EXPECT_FALSE(ScoreStatistics::of(protein("BLOSUM62", 5, 5)));
   EXPECT_FALSE(ScoreStatistics::of(protein("BLOSUM80", 10, 1)));
   EXPECT_FALSE(ScoreStatistics::of(Scoring::preset("emboss", Alphabet::protein)));
