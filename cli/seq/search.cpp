@@ -42,8 +42,7 @@ seq::Translate side_to_translate(const SearchFlags& flags, const seq::LetterCens
   if (query == target && queries.likeliest_alphabet() == targets.likeliest_alphabet()) {
     throw InputError(
         fmt::format("--translate searches DNA against protein, but both inputs look like {} sequences; if "
-                    "that is wrong, give the "
-                    "queries' alphabet with --alphabet",
+                    "that is wrong, give the queries' alphabet with --alphabet",
                     to_string(queries.likeliest_alphabet())));
   }
   return side(target ? target == seq::Alphabet::protein
@@ -69,8 +68,7 @@ void warn_if_without_statistics(const seq::Scoring& scoring, Invocation& invocat
   const std::string known = seq::ScoreStatistics::known_gap_costs(scoring.matrix);
   invocation.warn(
       fmt::format("no statistical parameters are known for {}, so there are no E-values: bitscore is the raw "
-                  "score, evalue is NA, "
-                  "and --evalue does nothing{}{}",
+                  "score, evalue is NA, and --evalue does nothing{}{}",
                   to_string(scoring), known.empty() ? "" : "; they are known for the gap costs ", known));
 }
 

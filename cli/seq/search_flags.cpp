@@ -32,44 +32,42 @@ int parse_genetic_code(std::string_view text) {
 }
 
 FlagGroup hit_flags(SearchFlags& flags) {
-  return {.title = "Hits",
-          .flags = {{.name = "--top",
-                     .value = "N",
-                     .help = "Keep each query's N best targets, or all. They rank by score, and equal scores "
-                             "by their order in the database",
-                     .by_default = "25",
-                     .set = store(flags.options.top, parse_top)},
-                    {.name = "--min-score",
-                     .value = "SCORE",
-                     .help = "Drop those of them that score less",
-                     .by_default = "any score above 0",
-                     .set = store(flags.options.min_score, parse_number)},
-                    {.name = "--evalue",
-                     .value = "E",
-                     .help = "Drop those of them whose E-value is larger. inf drops none",
-                     .by_default = "10",
-                     .set = store(flags.evalue, parse_evalue)},
-                    {.name = "--outfmt",
-                     .value = "\"6 COLUMN...\"",
-                     .help = "BLAST's tabular form 6, or 7 with comment lines, and its columns. std stands "
-                             "for the first twelve of: " +
-                             seq::HitTable::column_names(),
-                     .by_default = "6 std",
-                     .set = store(flags.table, [](std::string_view text) { return seq::HitTable(text); })}},
-          .note =
-              "A hit is the best local alignment of a query and a target. E-values and bit scores are "
-              "BLAST's, without its "
-              "adjustment for composition. If the scoring has no known parameters, evalue is NA, bitscore is "
-              "the raw score, and "
-              "--evalue does nothing. The exit status is 1 if there is no hit."};
+  return {
+      .title = "Hits",
+      .flags = {{.name = "--top",
+                 .value = "N",
+                 .help = "Keep each query's N best targets, or all. They rank by score, and equal scores by "
+                         "their order in the database",
+                 .by_default = "25",
+                 .set = store(flags.options.top, parse_top)},
+                {.name = "--min-score",
+                 .value = "SCORE",
+                 .help = "Drop those of them that score less",
+                 .by_default = "any score above 0",
+                 .set = store(flags.options.min_score, parse_number)},
+                {.name = "--evalue",
+                 .value = "E",
+                 .help = "Drop those of them whose E-value is larger. inf drops none",
+                 .by_default = "10",
+                 .set = store(flags.evalue, parse_evalue)},
+                {.name = "--outfmt",
+                 .value = "\"6 COLUMN...\"",
+                 .help = "BLAST's tabular form 6, or 7 with comment lines, and its columns. std stands for "
+                         "the first twelve of: " +
+                         seq::HitTable::column_names(),
+                 .by_default = "6 std",
+                 .set = store(flags.table, [](std::string_view text) { return seq::HitTable(text); })}},
+      .note =
+          "A hit is the best local alignment of a query and a target. E-values and bit scores are BLAST's, "
+          "without its adjustment for composition. If the scoring has no known parameters, evalue is NA, "
+          "bitscore is the raw score, and --evalue does nothing. The exit status is 1 if there is no hit."};
 }
 
 FlagGroup dna_flags(SearchFlags& flags) {
   return {.title = "DNA",
           .flags = {{.name = "--translate",
                      .help = "Search DNA in six frames against protein, whichever input is the DNA. If the "
-                             "letters do not tell, give the "
-                             "queries' alphabet with --alphabet",
+                             "letters do not tell, give the queries' alphabet with --alphabet",
                      .set = enable(flags.translate)},
                     {.name = "--genetic-code",
                      .value = "N",
@@ -88,9 +86,8 @@ FlagGroup dna_flags(SearchFlags& flags) {
 Usage search_usage(SearchFlags& flags) {
   return {.description =
               "Scores every query against every sequence of a database by Smith-Waterman, and aligns the "
-              "best. The "
-              "search is exact. The database is read once and needs no index, so it may be a pipe, or larger "
-              "than memory.",
+              "best. The search is exact. The database is read once and needs no index, so it may be a pipe, "
+              "or larger than memory.",
           .arguments = {{.name = "QUERIES",
                          .help = "FASTA or FASTQ, compressed or not, or - for standard input",
                          .set = store(flags.queries)},
@@ -98,8 +95,7 @@ Usage search_usage(SearchFlags& flags) {
           .groups = {hit_flags(flags), dna_flags(flags), scoring_flags(flags.scoring)},
           .examples = {"headrace seq search examples/seq/query.faa examples/seq/proteins.faa",
                        "headrace seq search examples/seq/mt_human.fa examples/seq/proteins.faa --translate "
-                       "--genetic-code 2 "
-                       "--outfmt \"6 sseqid score qframe qstart qend\""}};
+                       "--genetic-code 2 --outfmt \"6 sseqid score qframe qstart qend\""}};
 }
 
 }  // namespace headrace::cli

@@ -17,6 +17,7 @@ headrace_add_tests(seq
     pairs_test.cpp
     reader_test.cpp
     scoring_test.cpp
+    search/chunk_worker_test.cpp
     search/hit_table_test.cpp
     search/ranks_test.cpp
     search/scorer_test.cpp

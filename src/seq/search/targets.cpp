@@ -15,7 +15,8 @@ namespace {
 std::int64_t window_step(std::int64_t overlap, std::int64_t batch_letters) {
   constexpr std::int64_t enough_windows = 4096;
   // Nearly all proteins stay whole, unless the database is too small to fill one group.
-  const std::int64_t least_step = std::min<std::int64_t>(4096, ceil_div(batch_letters + 1, targets_side_by_side));
+  const std::int64_t least_step =
+      std::min<std::int64_t>(4096, ceil_div(batch_letters + 1, targets_side_by_side));
   return std::max(least_step, std::clamp(batch_letters / enough_windows, overlap, 16 * overlap));
 }
 
