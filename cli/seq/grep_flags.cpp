@@ -1,8 +1,7 @@
 #include "seq/grep_flags.hpp"
 
-#include <fmt/core.h>
-
-#include <charconv>
+#include <limits>
+#include <utility>
 
 #include "frame/values.hpp"
 
@@ -12,16 +11,6 @@ namespace {
 constexpr Choices<seq::GrepAlgorithm, 3> algorithms{{{"auto", seq::GrepAlgorithm::automatic},
                                                      {"wu-manber", seq::GrepAlgorithm::wu_manber},
                                                      {"filter", seq::GrepAlgorithm::filter}}};
-
-int parse_errors(std::string_view text) {
-  const char* const end = std::to_address(text.end());
-  int errors = 0;
-  const std::from_chars_result read = std::from_chars(std::to_address(text.begin()), end, errors);
-  if (read.ec != std::errc() || read.ptr != end || errors < 0) {
-    throw InputError(fmt::format("'{}' is not a whole number from 0 up", text));
-  }
-  return errors;
-}
 
 /// Unlike a file's, a word's last line counts even if it is empty.
 void add_patterns(std::string_view word, GrepFlags& flags) {
@@ -56,13 +45,16 @@ FlagGroup matching_flags(GrepFlags& flags) {
            .value = "K",
            .help = "Allow so many inserted, deleted or replaced bytes",
            .by_default = "0",
-           .set = store(flags.options.errors, parse_errors)},
+           .set = store(flags.options.errors,
+                        [](std::string_view text) {
+                          return parse_whole_number(text, 0, std::numeric_limits<int>::max());
+                        })},
           toggle('i', "--ignore-case", "Ignore the case of ASCII letters", enable(flags.options.ignore_case)),
           toggle('w', "--word-regexp", "No letter, digit or _ may touch a match", enable(flags.words)),
           toggle('x', "--line-regexp", "A match must be the whole line", enable(flags.lines)),
           toggle('v', "--invert-match", "Select the lines without a match", enable(flags.options.invert)),
-          toggle('F', "--fixed-strings", "Always holds", ignore),
-          toggle('a', "--text", "Always holds: no file is taken for binary", ignore),
+          toggle('F', "--fixed-strings", "Accepted: patterns are never regular expressions", ignore),
+          toggle('a', "--text", "Accepted: no file is taken for binary", ignore),
           {.name = "--algorithm",
            .value = "NAME",
            .help = "Without errors: auto, wu-manber or filter",
@@ -88,7 +80,7 @@ FlagGroup output_flags(GrepFlags& flags) {
                      enable(flags.silent)),
               toggle('H', "--with-filename", "Begin lines with the file's name, as with several files",
                      file_names(true)),
-              toggle('h', "--no-filename", "Never do so", file_names(false)),
+              toggle('h', "--no-filename", "Leave the names out", file_names(false)),
               toggle('n', "--line-number", "Begin lines with their number",
                      enable(flags.options.line_numbers)),
               toggle('b', "--byte-offset", "Begin lines with their offset, or under -o the match's",
@@ -97,6 +89,13 @@ FlagGroup output_flags(GrepFlags& flags) {
       .note =
           "-o and -h are grep's, so write --output and --help in full. --quiet only silences warnings, as "
           "in every command: grep's is -q or --silent."};
+}
+
+seq::GrepExtent extent_of(const GrepFlags& flags) {
+  if (flags.lines) {
+    return flags.words ? seq::GrepExtent::word_and_line : seq::GrepExtent::line;
+  }
+  return flags.words ? seq::GrepExtent::word : seq::GrepExtent::any;
 }
 
 seq::GrepReport report_of(const GrepFlags& flags) {
@@ -147,9 +146,7 @@ void settle(GrepFlags& flags) {
     flags.files.emplace_back("-");
   }
   seq::GrepOptions& options = flags.options;
-  options.extent = flags.lines   ? seq::GrepExtent::line
-                   : flags.words ? seq::GrepExtent::word
-                                 : seq::GrepExtent::any;
+  options.extent = extent_of(flags);
   options.report = report_of(flags);
   options.file_names = flags.file_names.value_or(flags.files.size() > 1);
   if (options.errors > 0 && options.report == seq::GrepReport::matches) {

@@ -45,13 +45,14 @@ struct Reference {
   Strings patterns;
   GrepOptions options;
 
-  bool is_match(std::string_view line, std::size_t start, std::size_t length) const {
+  bool is_match(std::string_view line, std::size_t start, std::size_t length, bool is_sequel) const {
     const auto in_word = [&](std::size_t place) {
       return place < line.size() &&
              (std::isalnum(static_cast<unsigned char>(line[place])) != 0 || line[place] == '_');
     };
     if ((options.extent == GrepExtent::line && length != line.size()) ||
-        (options.extent == GrepExtent::word && (in_word(start - 1) || in_word(start + length)))) {
+        (options.extent == GrepExtent::word &&
+         ((in_word(start - 1) && !is_sequel) || in_word(start + length)))) {
       return false;
     }
     const std::string_view stretch = line.substr(start, length);
@@ -67,7 +68,8 @@ struct Reference {
     std::vector<std::pair<std::size_t, std::size_t>> found;
     for (std::size_t start = 0; start <= line.size(); ++start) {
       for (std::size_t length = line.size() - start + 1; length-- > 0;) {
-        if (is_match(line, start, length)) {
+        const bool is_sequel = !found.empty() && found.back().first + found.back().second == start;
+        if (is_match(line, start, length, is_sequel)) {
           found.emplace_back(start, length);
           start += std::max<std::size_t>(length, 1) - 1;
           break;

@@ -19,6 +19,8 @@ enum class GrepExtent : std::uint8_t {
   any,
   word,  ///< The bytes on both sides of it are not ASCII letters, digits or `_`.
   line,
+  /// As `line`, but for a quirk of grep's: the match of a lone pattern is printed with its line's end.
+  word_and_line,
 };
 
 /// What is printed.

@@ -131,29 +131,42 @@ std::int64_t ChunkSearch::select(Span lines) {
 // Matches come in the order of their ends. `chosen_` holds what grep would print of those seen so far: a new
 // one displaces all that it overlaps, unless the first of them begins before it.
 void ChunkSearch::print_matches(Span line) {
-  const auto print_those_ending_by = [this](std::int64_t position) {
-    for (; !chosen_.empty() && chosen_.front().end <= position; chosen_.pop_front()) {
-      print_prefix(chosen_.front().begin);
-      output_ += chosen_.front().of(text_);
-      output_ += '\n';
+  if (options_->extent == GrepExtent::word_and_line && !matcher_->has_several_patterns()) {
+    print_match(line);
+    return;
+  }
+  const auto print_those_ending_before = [this](std::int64_t position) {
+    for (; !chosen_.empty() && chosen_.front().end < position; chosen_.pop_front()) {
+      print_match(chosen_.front());
     }
   };
+  const auto accepts = [this](Span match, std::int32_t pattern) {
+    return matcher_->accepts(text_, match.end, pattern) ||
+           (matcher_->accepts_as_sequel(text_, match.end) &&
+            std::ranges::binary_search(chosen_, match.begin, {}, &Span::end));
+  };
   chosen_.clear();
-  for (auto match = cursor_.peek(line.begin); match && match->end < line.end;
-       match = cursor_.peek(line.begin)) {
+  for (auto match = cursor_.peek(line.begin, accepts); match && match->end < line.end;
+       match = cursor_.peek(line.begin, accepts)) {
     cursor_.pop();
-    auto overlapped = chosen_.end();
-    while (overlapped != chosen_.begin() && std::prev(overlapped)->end > match->begin) {
-      --overlapped;
+    std::size_t kept = chosen_.size();
+    while (kept > 0 && chosen_[kept - 1].end > match->begin) {
+      --kept;
     }
-    if (overlapped == chosen_.end() || match->begin <= overlapped->begin) {
-      chosen_.erase(overlapped, chosen_.end());
+    if (kept == chosen_.size() || match->begin <= chosen_[kept].begin) {
+      chosen_.resize(kept);
       chosen_.push_back(*match);
     }
     // No later match can reach back to these.
-    print_those_ending_by(match->end - matcher_->engine()->reach());
+    print_those_ending_before(match->end - matcher_->engine()->reach());
   }
-  print_those_ending_by(line.end);
+  print_those_ending_before(line.end);
+}
+
+void ChunkSearch::print_match(Span match) {
+  print_prefix(match.begin);
+  output_ += match.of(text_);
+  output_ += '\n';
 }
 
 void ChunkSearch::print_prefix(std::int64_t position) {

@@ -47,6 +47,7 @@ class ChunkSearch {
   Span next_matching_lines(Span lines);
   std::int64_t select(Span lines);
   void print_matches(Span line);
+  void print_match(Span match);
   void print_prefix(std::int64_t position);
   bool output_is_full() const { return std::ssize(output_) > most_bytes_; }
 

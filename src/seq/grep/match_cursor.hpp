@@ -25,11 +25,21 @@ class MatchCursor {
   /// The next match that ends after `position`, which must not go back. It stays the next until it is popped.
   /// Its beginning is only right for a search without errors.
   std::optional<Span> peek(std::int64_t position) {
+    return peek(position, [this](Span match, std::int32_t pattern) {
+      return matcher_->accepts(text_, match.end, pattern);
+    });
+  }
+
+  /// The same, with another judge of the engine's occurrences.
+  template <class Accepts>
+  std::optional<Span> peek(std::int64_t position, const Accepts& accepts) {
     do {
       for (; next_ < found_.size(); ++next_) {
         const std::int64_t end = loaded_.begin + found_[next_].end;
-        if (end > position && matcher_->accepts(text_, end, found_[next_].pattern)) {
-          return Span{end - matcher_->length_of(found_[next_].pattern), end};
+        const std::int32_t pattern = found_[next_].pattern;
+        if (const Span match{end - matcher_->length_of(pattern), end};
+            end > position && accepts(match, pattern)) {
+          return match;
         }
       }
     } while (scan_on(position));

@@ -53,7 +53,7 @@ bool is_word_byte(char byte) {
 Matcher::Matcher(std::vector<std::string> patterns, const GrepOptions& options)
     : errors_(options.errors),
       ignore_case_(options.ignore_case),
-      extent_(options.extent),
+      extent_(options.extent == GrepExtent::word_and_line ? GrepExtent::line : options.extent),
       patterns_(std::move(patterns)) {
   remove_repeats(patterns_);
   const auto is_trivial = [this](const std::string& pattern) { return std::ssize(pattern) <= errors_; };

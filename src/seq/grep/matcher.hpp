@@ -29,6 +29,13 @@ class Matcher {
     return extent_ == GrepExtent::any || covers_enough(text, end, patterns_[pattern]);
   }
 
+  /// The same without errors, for a match that begins where another was printed to its end. With several
+  /// patterns grep does not look back from there, so that `-o -w -e a -e -b` finds both in `a-b`.
+  bool accepts_as_sequel(std::string_view text, std::int64_t end) const {
+    return has_several_patterns() && is_border(text[end]);
+  }
+
+  bool has_several_patterns() const { return patterns_.size() + trivial_.size() > 1; }
   bool has_trivial_patterns() const { return !trivial_.empty(); }
   bool matches_every_line() const { return has_trivial_patterns() && extent_ == GrepExtent::any; }
   /// The line includes its `\n`.

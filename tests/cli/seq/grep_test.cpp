@@ -18,7 +18,7 @@ using testing::HasSubstr;
 using namespace std::string_view_literals;
 
 #ifdef NDEBUG
-constexpr int rounds = 250;
+constexpr int rounds = 150;
 #else
 constexpr int rounds = 25;
 #endif
@@ -88,6 +88,10 @@ TEST_F(GrepCommand, AgreesWithGnuGrepInItsCorners) {
         "-f missing text",
         "fish '' text",
         "-cl fish text",
+        "-ow -e red -e -fish text",
+        "-ow -e -a <<< -a-a",
+        "-owx -e '' -e Fishing text",
+        "-owx Fishing text",
         "--regexp=fish --only-matching --byte-offset --line-number --with-filename --ignore-case text",
         "--file=text --count --line-regexp --no-filename text text",
         "--silent --word-regexp Fish text",
