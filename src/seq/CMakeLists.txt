@@ -59,6 +59,7 @@ headrace_add_library(seq
     match/exact/cpu_filters.cpp
     match/exact/cpu_scanner.cpp
     match/exact/cpu_wu_manber.cpp
+    match/exact/group.cpp
     match/exact/plan.cpp
     match/exact/tables.cpp
     match/gpu_occurrences.cpp

@@ -163,6 +163,26 @@ TEST_P(ExactEngineTest, TakesTablesTooLargeForSharedMemory) {
   check(patterns, LetterRule::nucleotide, text);
 }
 
+TEST(ExactEngine, FindsEachOfSoManyPatternsThatHashesCollide) {
+  std::mt19937 random(1);
+  Strings patterns(250000, std::string(24, ' '));
+  std::string text;
+  Occurrences expected;
+  for (std::string& pattern : patterns) {
+    std::ranges::generate(pattern, [&] { return "ACGT"[random() % 4]; });
+    text.append(pattern).push_back('\n');
+    expected.push_back({.end = static_cast<std::int32_t>(text.size() - 1),
+                        .pattern = static_cast<std::int32_t>(expected.size())});
+  }
+  Context context({.device = Device::cpu()});
+  const auto engine = make_exact_engine(patterns, LetterRule::nucleotide, ExactMethod::fastest);
+  const auto scanner = engine->make_scanner(context);
+  scanner->load(text);
+  Occurrences found;
+  ASSERT_TRUE(scanner->scan(0, std::ssize(text), unlimited, found));
+  EXPECT_TRUE(found == expected) << found.size();
+}
+
 std::vector<exact::GroupPlan> plans(const Strings& patterns, LetterRule rule, ExactMethod method) {
   const exact::Tables tables(patterns, rule, method);
   std::vector<exact::GroupPlan> all;

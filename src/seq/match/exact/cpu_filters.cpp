@@ -1,5 +1,5 @@
-// The vector filters. Each notes the vectors in which a lane passed, without a branch, and lists those lanes'
-// places afterwards.
+// The vector filters. Each fills a map with a bit for each lane that passed, without a branch, and lists
+// those lanes' places afterwards.
 //
 // Bloom: a lane has the gram at every fourth byte, so that each quarter of it is one unaligned load. Strides
 // of 2 and 1 take the same step again from the bytes between.
@@ -23,60 +23,70 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// The lanes of a vector that passed, and the place of its first lane.
-struct Mark {
-  std::uint64_t lanes;
-  std::int32_t place;
-};
+constexpr int map_word_bits = 64;
+static_assert(pass_step % (4 * map_word_bits) == 0);
 
-using Marks = std::array<Mark, pass_length / (HWY_TARGET == HWY_SCALAR ? 1 : 4) + 1>;
-
-template <class Tag>
-HWY_INLINE Mark* note(Tag tag, hn::Mask<Tag> passed, int place, Mark* next) {
-  std::uint64_t lanes = 0;
-  hn::StoreMaskBits(tag, passed, reinterpret_cast<std::uint8_t*>(&lanes));
-  *next = {.lanes = lanes, .place = place};
-  return next + (lanes != 0 ? 1 : 0);
-}
-
-int list_places(const Mark* mark, const Mark* end, int lane_bytes, std::int32_t* places) {
-  int count = 0;
-  for (; mark != end; ++mark) {
-    for (std::uint64_t lanes = mark->lanes; lanes != 0; lanes &= lanes - 1) {
-      places[count++] = mark->place + lane_bytes * std::countr_zero(lanes);
+/// Tests the places `lane_bytes` apart from `first` up to `count`, a vector at a time, and appends those that
+/// pass.
+template <class Tag, class Test>
+HWY_INLINE std::int32_t* list_passing(Tag tag, int first, int count, const Test& test, std::int32_t* places) {
+  constexpr int lane_bytes = sizeof(hn::TFromD<Tag>);
+  constexpr int word_places = lane_bytes * map_word_bits;
+  std::array<std::uint64_t, pass_length / word_places> map;
+  const int words = count / word_places;
+  for (int word = 0; word < words; ++word) {
+    std::uint64_t passed = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < map_word_bits; lane += static_cast<int>(hn::Lanes(tag))) {
+      std::uint64_t bits = 0;
+      hn::StoreMaskBits(tag, test(first + word * word_places + lane * lane_bytes),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      passed |= bits << lane;
     }
+    map[word] = passed;
   }
-  return count;
+  for (int word = 0; word < words; ++word) {
+    std::uint64_t passed = map[word];
+    // Most words have no more than two bits, and writing two places regardless saves a mispredicted branch.
+    do {
+      for (int twice = 0; twice < 2; ++twice) {
+        *places = first + word * word_places + lane_bytes * std::countr_zero(passed);
+        places += passed != 0 ? 1 : 0;
+        passed &= passed - 1;
+      }
+    } while (passed != 0);
+  }
+  return places;
 }
 
 template <int Quarters>
 int bloom_quarters(const Group& group, const std::uint8_t* text, int count, std::int32_t* places) {
-  const hn::CappedTag<std::uint32_t, pass_margin / 4> tag;
+  const hn::CappedTag<std::uint32_t, map_word_bits> tag;
   const hn::RebindToSigned<decltype(tag)> indices;
   const GramHash gram = group.hash;
   const std::uint32_t* const bloom = group.bloom.data();
   const int index_shift = group.index_shift;
-  const int stride = group.plan.stride;
-  const auto one = hn::Set(tag, 1);
-  Marks marks;
-  Mark* next = marks.data();
-  for (int phase = 0; phase < 4; phase += stride) {
-    for (int place = phase; place < count; place += 4 * static_cast<int>(hn::Lanes(tag))) {
-      auto hash = hn::Zero(tag);
-      for (int quarter = 0; quarter < Quarters; ++quarter) {
-        const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint32_t*>(text + place + 4 * quarter));
-        const auto kept = hn::And(bytes, hn::Set(tag, gram.masks[quarter]));
-        hash = hn::Add(hash, hn::Mul(kept, hn::Set(tag, GramHash::factor(quarter))));
-      }
-      const auto word =
-          hn::GatherIndex(tag, bloom, hn::BitCast(indices, hn::ShiftRightSame(hash, index_shift)));
-      const auto mixed = hn::Mul(hash, hn::Set(tag, bloom_factor));
-      const auto bits = hn::Or(hn::Shl(one, hn::ShiftRight<27>(mixed)),
-                               hn::Shl(one, hn::And(hn::ShiftRight<22>(mixed), hn::Set(tag, 31))));
-      next = note(tag, hn::Eq(hn::And(word, bits), bits), place, next);
+  const auto bit = [&](auto number)
+                       HWY_ATTR { return hn::Shl(hn::Set(tag, 1), hn::And(number, hn::Set(tag, 31))); };
+  const auto test = [&](int place) HWY_ATTR {
+    auto hash = hn::Zero(tag);
+    for (int quarter = 0; quarter < Quarters; ++quarter) {
+      const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint32_t*>(text + place + 4 * quarter));
+      const auto kept = hn::And(bytes, hn::Set(tag, gram.masks[quarter]));
+      hash = hn::Add(hash, hn::Mul(kept, hn::Set(tag, GramHash::factor(quarter))));
     }
+    const auto word =
+        hn::GatherIndex(tag, bloom, hn::BitCast(indices, hn::ShiftRightSame(hash, index_shift)));
+    const auto mixed = hn::Mul(hash, hn::Set(tag, bloom_factor));
+    const auto bits = hn::Or(bit(hn::ShiftRight<27>(mixed)),
+                             hn::Or(bit(hn::ShiftRight<22>(mixed)), bit(hn::ShiftRight<17>(mixed))));
+    return hn::Eq(hn::And(word, bits), bits);
+  };
+  std::int32_t* end = places;
+  for (int phase = 0; phase < 4; phase += group.plan.stride) {
+    end = list_passing(tag, phase, count, test, end);
   }
-  return list_places(marks.data(), next, 4, places);
+  return static_cast<int>(end - places);
 }
 
 int bloom_filter(const Group& group, const std::uint8_t* text, int count, std::int32_t* places) {
@@ -85,11 +95,9 @@ int bloom_filter(const Group& group, const std::uint8_t* text, int count, std::i
 }
 
 int nibbles_filter(const Group& group, const std::uint8_t* text, int count, std::int32_t* places) {
-  const hn::CappedTag<std::uint8_t, pass_margin> tag;
+  const hn::CappedTag<std::uint8_t, map_word_bits> tag;
   const std::array<NibbleProbe, 4> probes = group.probes;
-  Marks marks;
-  Mark* next = marks.data();
-  for (int place = 0; place < count; place += static_cast<int>(hn::Lanes(tag))) {
+  const auto test = [&](int place) HWY_ATTR {
     auto allowed = hn::Set(tag, 0xff);
     for (const NibbleProbe& probe : probes) {
 #if HWY_TARGET == HWY_SCALAR
@@ -104,9 +112,9 @@ int nibbles_filter(const Group& group, const std::uint8_t* text, int count, std:
       allowed = hn::And(allowed, hn::And(low, high));
 #endif
     }
-    next = note(tag, hn::Ne(allowed, hn::Zero(tag)), place, next);
-  }
-  return list_places(marks.data(), next, 1, places);
+    return hn::Ne(allowed, hn::Zero(tag));
+  };
+  return static_cast<int>(list_passing(tag, 0, count, test, places) - places);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Takes the text in blocks that stay in the first-level cache. For each group a pass lists the suspect places
-// of the block, and these are then verified together, so that their cache misses overlap.
+// of the block, and these are then verified together, in steps without branches, so that their cache misses
+// overlap.
 #include <algorithm>
 #include <array>
 
@@ -26,7 +27,7 @@ class CpuScanner final : public Scanner {
     const Range wanted{.first = first, .last = last};
     found.clear();
     // A part that is followed by another is a whole number of the passes' steps long, so that none overlap.
-    static_assert(pass_length % place_alignment == 0 && place_alignment % pass_margin == 0);
+    static_assert(pass_length % place_alignment == 0 && place_alignment % pass_step == 0);
     const std::int64_t origin = first_place(first, tables_->longest());
     for (std::int64_t block = origin; block < last; block += pass_length) {
       cancellation_.throw_if_requested();
@@ -51,10 +52,17 @@ class CpuScanner final : public Scanner {
   struct Suspect {
     std::uint32_t place;
     std::uint32_t hash;
+    std::uint32_t entry;  // The next to try.
+    std::uint32_t bucket_end;
+  };
+
+  struct Screened {
+    std::uint32_t place;
+    std::uint32_t entry;
   };
 
   int run_pass(const Group& group, Range part) {
-    const auto count = static_cast<int>(round_up(part.last - part.first, pass_margin));
+    const auto count = static_cast<int>(round_up(part.last - part.first, pass_step));
     const std::uint8_t* bytes = text_.bytes + part.first;
     if (part.first + count + pass_margin > text_.size) {
       std::fill(std::copy(bytes, text_.bytes + text_.size, padded_.data()),
@@ -73,7 +81,7 @@ class CpuScanner final : public Scanner {
   }
 
   /// Those of the pass whose buckets are not empty.
-  std::span<const Suspect> list_suspects(const Group& group, Range part) {
+  std::span<Suspect> list_suspects(const Group& group, Range part) {
     const int count = run_pass(group, part);
     const std::uint32_t* const buckets = group.buckets.data();
     const int shift = group.bucket_shift;
@@ -87,29 +95,45 @@ class CpuScanner final : public Scanner {
     }
     std::size_t kept = 0;
     for (int index = 0; index < count; ++index) {
-      const Suspect suspect = suspects_[index];
+      Suspect suspect = suspects_[index];
       const std::uint32_t* const bucket = buckets + (suspect.hash >> shift);
       __builtin_prefetch(group.entries.data() + bucket[0]);
+      suspect.entry = bucket[0];
+      suspect.bucket_end = bucket[1];
       suspects_[kept] = suspect;
-      kept += bucket[0] != bucket[1] ? 1 : 0;
+      kept += suspect.entry != suspect.bucket_end ? 1 : 0;
     }
     return {suspects_.data(), kept};
   }
 
-  bool verify(const Group& group, std::span<const Suspect> suspects, Range wanted, std::int64_t most,
-              std::vector<Occurrence>& found) const {
-    const GramTable table{.patterns = tables_->patterns(),
-                          .buckets = view_of(group.buckets),
-                          .entries = view_of(group.entries),
-                          .bucket_shift = group.bucket_shift};
+  /// In each round every suspect is tried against one more entry of its bucket.
+  bool verify(const Group& group, std::span<Suspect> suspects, Range wanted, std::int64_t most,
+              std::vector<Occurrence>& found) {
+    const GramTable table = group.table(tables_->patterns());
     const HostText text = text_;
     const auto report = [&](const Occurrence& occurrence) {
       found.push_back(occurrence);
       return std::ssize(found) <= most;
     };
-    return std::ranges::all_of(suspects, [&](const Suspect& suspect) {
-      return table.verify(text, suspect.place, suspect.hash, wanted, report);
-    });
+    while (!suspects.empty()) {
+      std::size_t screened = 0;
+      std::size_t unfinished = 0;
+      for (Suspect suspect : suspects) {
+        screened_[screened] = {.place = suspect.place, .entry = suspect.entry};
+        screened += table.screen(text, suspect.place, suspect.hash, suspect.entry, wanted) ? 1 : 0;
+        ++suspect.entry;
+        suspects[unfinished] = suspect;
+        unfinished += suspect.entry != suspect.bucket_end ? 1 : 0;
+      }
+      for (const Screened& likely : std::span(screened_).first(screened)) {
+        if (!table.confirm(text, likely.place, likely.entry, wanted, report)) {
+          return false;
+        }
+      }
+      suspects = suspects.first(unfinished);
+      cancellation_.throw_if_requested();
+    }
+    return true;
   }
 
   Cancellation cancellation_;
@@ -120,6 +144,7 @@ class CpuScanner final : public Scanner {
   std::array<std::uint8_t, pass_length + pass_margin> padded_;  // The text's last block.
   std::array<std::int32_t, pass_length + 1> places_;
   std::array<Suspect, pass_length> suspects_;
+  std::array<Screened, pass_length> screened_;
 };
 
 }  // namespace

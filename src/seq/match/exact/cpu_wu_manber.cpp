@@ -12,7 +12,7 @@ namespace headrace::seq::match::exact {
 namespace {
 
 constexpr int stretches = 8;
-static_assert(pass_margin % stretches == 0);
+static_assert(pass_step % stretches == 0);
 
 template <int Quarters>
 int pass(const Group& group, const std::uint8_t* text, int count, std::int32_t* places) {

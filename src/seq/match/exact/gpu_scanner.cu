@@ -38,7 +38,6 @@ struct DeviceText {
 
 struct Pass {
   DeviceText text;
-  GramHash hash;
   GramTable table;
   View<const uint4> filter;  ///< The Bloom filter or the shifts.
   int index_shift = 0;
@@ -64,7 +63,7 @@ struct BloomMethod {
         std::uint32_t hash = 0;
 #pragma unroll
         for (int quarter = 0; quarter < Quarters; ++quarter) {
-          hash += pass.hash.term(
+          hash += pass.table.hash.term(
               quarter, __funnelshift_r(words[word + quarter], words[word + quarter + 1], 8 * phase));
         }
         const std::uint32_t missing =
@@ -83,13 +82,29 @@ struct WuManberMethod {
     std::uint64_t passed = 0;
     for (int place = 0; place < piece_places;) {
       const int shift = static_cast<const std::uint8_t*>(
-          shifts)[pass.hash.at(pass.text, first + place) >> pass.index_shift];
+          shifts)[pass.table.hash.at(pass.text, first + place) >> pass.index_shift];
       passed |= shift == 0 ? std::uint64_t{1} << place : 0;
       place += shift == 0 ? 1 : shift;
     }
     return passed;
   }
 };
+
+/// False once the scan is given up.
+__device__ bool verify(const Pass& pass, std::int64_t place) {
+  const GramTable& table = pass.table;
+  const auto report = [&pass](const Occurrence& occurrence) { return offer(pass.sink, occurrence); };
+  const std::uint32_t hash = table.hash.at(pass.text, place);
+  const std::int64_t bucket = hash >> table.bucket_shift;
+  const std::uint32_t bucket_end = table.buckets[bucket + 1];
+  for (std::uint32_t entry = table.buckets[bucket]; entry < bucket_end; ++entry) {
+    if (table.screen(pass.text, place, hash, entry, pass.wanted) &&
+        !table.confirm(pass.text, place, entry, pass.wanted, report)) {
+      return false;
+    }
+  }
+  return true;
+}
 
 template <class PassMethod>
 __global__ void __launch_bounds__(block_threads) scan_group(const Pass pass, bool filter_is_shared) {
@@ -102,14 +117,13 @@ __global__ void __launch_bounds__(block_threads) scan_group(const Pass pass, boo
     __syncthreads();
     filter = shared;
   }
-  const auto report = [&pass](const Occurrence& occurrence) { return offer(pass.sink, occurrence); };
   const std::int64_t thread = std::int64_t{blockIdx.x} * block_threads + threadIdx.x;
   const std::int64_t step = std::int64_t{gridDim.x} * block_threads * PassMethod::piece_places;
   for (std::int64_t first = pass.places.first + thread * PassMethod::piece_places; first < pass.places.last;
        first += step) {
     for (std::uint64_t rest = PassMethod::suspects(pass, filter, first); rest != 0; rest &= rest - 1) {
       const std::int64_t place = first + __ffsll(static_cast<long long>(rest)) - 1;
-      if (!pass.table.verify(pass.text, place, pass.hash.at(pass.text, place), pass.wanted, report)) {
+      if (!verify(pass, place)) {
         return;
       }
     }
@@ -123,7 +137,8 @@ class GpuGroup {
       : gpu_(&gpu),
         group_(&group),
         buckets_(gpu, view_of(group.buckets)),
-        entries_(gpu, view_of(group.entries)) {
+        entries_(gpu, view_of(group.entries)),
+        members_(gpu, view_of(group.members)) {
     if (group.plan.method == Method::wu_manber) {
       prepare<WuManberMethod>(group.shifts);
     } else if (group.plan.gram <= word_bytes) {
@@ -135,10 +150,11 @@ class GpuGroup {
 
   void launch(const Patterns& patterns, const GpuText& text, Range wanted, const OccurrenceSink& sink) const {
     const Pass pass{.text = {text.data()},
-                    .hash = group_->hash,
                     .table = {.patterns = patterns,
+                              .hash = group_->hash,
                               .buckets = buckets_.view(),
                               .entries = entries_.view(),
+                              .members = members_.view(),
                               .bucket_shift = group_->bucket_shift},
                     .filter = filter_.view(),
                     .index_shift = group_->index_shift,
@@ -169,6 +185,7 @@ class GpuGroup {
   const Group* group_;
   Buffer<std::uint32_t> buckets_;
   Buffer<Entry> entries_;
+  Buffer<std::int32_t> members_;
   Buffer<uint4> filter_;
   void (*kernel_)(Pass, bool) = nullptr;
   std::size_t shared_bytes_ = 0;

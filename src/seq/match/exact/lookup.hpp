@@ -88,12 +88,12 @@ struct GramHash {
   }
 };
 
-/// A gram sets two bits in one word of a Bloom filter. The top of this multiple of its hash says which.
+/// A gram sets three bits in one word of a Bloom filter. The top of this multiple of its hash says which.
 inline constexpr std::uint32_t bloom_factor = 0x2c1b3c6dU;
 
 HEADRACE_HOST_DEVICE constexpr std::uint32_t bloom_bits(std::uint32_t hash) {
   const std::uint32_t mixed = hash * bloom_factor;
-  return (1U << (mixed >> 27)) | (1U << ((mixed >> 22) & 31));
+  return (1U << (mixed >> 27)) | (1U << ((mixed >> 22) & 31)) | (1U << ((mixed >> 17) & 31));
 }
 
 struct PatternPlace {
@@ -122,13 +122,15 @@ struct Patterns {
   }
 };
 
-/// Entries that agree in hash, offset and their patterns' length form a run, sorted by pattern. So however
-/// many patterns share a gram, they are searched and not tried in turn.
+/// The patterns of one length that have one gram at one offset. They are sorted, so however many they are,
+/// they are searched and not tried in turn.
 struct alignas(16) Entry {
-  std::uint32_t hash = 0;
-  std::int32_t pattern = 0;
-  std::int32_t offset = 0;  ///< Of the gram in the pattern.
-  std::int32_t run = 1;     ///< In the first entry of a run, its length.
+  /// The gram's hash, mixed with a few bytes more of the pattern: the witness. That turns away most places
+  /// that have only the gram, without a look at the pattern.
+  std::uint32_t check = 0;
+  std::int32_t witness = 0;  ///< From the gram.
+  std::int32_t offset = 0;   ///< Of the gram in the pattern.
+  std::uint32_t first = 0;   ///< Of its members, which end where the next entry's begin.
 };
 
 /// The occurrences that a scan wants are those whose last byte is in [first, last).
@@ -139,48 +141,57 @@ struct Range {
 
 struct GramTable {
   Patterns patterns;
+  GramHash hash;
   View<const std::uint32_t> buckets;  ///< Where the entries of each begin, and then where the last's end.
   View<const Entry> entries;
+  View<const std::int32_t> members;
   int bucket_shift = 0;
 
-  /// Reports the wanted occurrences of the patterns whose gram has this hash and stands at `position`. Stops,
-  /// and returns false, when `report` does.
+  /// A witness is as long as the gram, or one word.
+  HEADRACE_HOST_DEVICE std::uint32_t check_of(std::uint32_t gram, Word witness) const {
+    return gram ^ (hash.terms(0, witness) >> 1);
+  }
+
+  /// Whether an entry can have a wanted occurrence with its gram, of this hash, at `place`.
+  template <class Text>
+  HEADRACE_HOST_DEVICE bool screen(const Text& text, std::int64_t place, std::uint32_t gram,
+                                   std::int64_t entry, Range wanted) const {
+    const auto witness = static_cast<std::uint64_t>(place + entries[entry].witness);
+    const auto last = static_cast<std::uint64_t>(wanted.last);
+    // One that is outside the text may give either answer.
+    return check_of(gram, text.word(static_cast<std::int64_t>(witness < last ? witness : 0))) ==
+           entries[entry].check;
+  }
+
+  /// Reports those occurrences. Stops, and returns false, when `report` does.
   template <class Text, class Report>
-  HEADRACE_HOST_DEVICE bool verify(const Text& text, std::int64_t position, std::uint32_t hash, Range wanted,
-                                   const Report& report) const {
-    const std::int64_t bucket = hash >> bucket_shift;
-    const std::int64_t bucket_end = buckets[bucket + 1];
-    for (std::int64_t index = buckets[bucket]; index < bucket_end;) {
-      const Entry entry = entries[index];
-      const View<const Entry> run = entries.subview(index, entry.run);
-      index += entry.run;
-      if (entry.hash != hash) {
-        continue;
-      }
-      const std::int64_t start = position - entry.offset;
-      const std::int64_t end = start + patterns.places[entry.pattern].length;
-      if (start < 0 || end <= wanted.first || end > wanted.last) {
-        continue;
-      }
-      for (std::int64_t equal = first_possible(text, start, run);
-           equal < run.size() && patterns.compare(text, start, run[equal].pattern) == 0; ++equal) {
-        if (!report(Occurrence{.end = static_cast<std::int32_t>(end), .pattern = run[equal].pattern})) {
-          return false;
-        }
+  HEADRACE_HOST_DEVICE bool confirm(const Text& text, std::int64_t place, std::int64_t entry, Range wanted,
+                                    const Report& report) const {
+    const std::int64_t first = entries[entry].first;
+    const View<const std::int32_t> own = members.subview(first, entries[entry + 1].first - first);
+    const std::int64_t start = place - entries[entry].offset;
+    const std::int64_t end = start + patterns.places[own[0]].length;
+    if (start < 0 || end <= wanted.first || end > wanted.last) {
+      return true;
+    }
+    for (std::int64_t equal = first_possible(text, start, own);
+         equal < own.size() && patterns.compare(text, start, own[equal]) == 0; ++equal) {
+      if (!report(Occurrence{.end = static_cast<std::int32_t>(end), .pattern = own[equal]})) {
+        return false;
       }
     }
     return true;
   }
 
-  /// The first entry of a run whose pattern is not below the text, or else the last.
+  /// The first of some sorted patterns that is not below the text, or else the last.
   template <class Text>
   HEADRACE_HOST_DEVICE std::int64_t first_possible(const Text& text, std::int64_t start,
-                                                   View<const Entry> run) const {
+                                                   View<const std::int32_t> sorted) const {
     std::int64_t low = 0;
-    std::int64_t high = run.size() - 1;
+    std::int64_t high = sorted.size() - 1;
     while (low < high) {
       const std::int64_t middle = (low + high) / 2;
-      if (patterns.compare(text, start, run[middle].pattern) > 0) {
+      if (patterns.compare(text, start, sorted[middle]) > 0) {
         low = middle + 1;
       } else {
         high = middle;

@@ -25,16 +25,14 @@ constexpr double cycles_to_shift = 7;
 /// Building an entry, spread over the few hundred megabytes that a thread may go on to scan.
 constexpr double cycles_per_entry = 4e-7;
 
-/// How much a letter tells, in bits, from how often the patterns' four-letter words agree. It takes the text
-/// to be like the patterns: 2 for DNA, about 3 for prose.
-double bits_per_letter(const Patterns& patterns, std::span<const std::int32_t> members) {
+/// How unlikely it is, in bits, that two stretches of so many bytes from the patterns are equal.
+double surprise_of_equal(const Patterns& patterns, std::span<const std::int32_t> members, int bytes) {
   constexpr std::size_t sample_size = 2048;
-  std::vector<std::uint32_t> sample;
+  std::vector<Word> sample;
   for (std::size_t index = 0; index < members.size(); index += 1 + members.size() / sample_size) {
     const PatternPlace place = patterns.places[members[index]];
-    for (int quarter = 0; quarter < std::min(place.length / 4, 4); ++quarter) {
-      const Word word = patterns.words[place.first_word + quarter / 2];
-      sample.push_back(static_cast<std::uint32_t>(word >> (32 * (quarter % 2))));
+    for (int word = 0; word < 2 && word * word_bytes + bytes <= place.length; ++word) {
+      sample.push_back(patterns.words[place.first_word + word] & first_bytes(bytes));
     }
   }
   std::ranges::sort(sample);
@@ -44,11 +42,32 @@ double bits_per_letter(const Patterns& patterns, std::span<const std::int32_t> m
     earlier = sample[index] == sample[index - 1] ? earlier + 1 : 0;
     equal_pairs += earlier;
   }
-  // A sample that is too small to tell gives 3 bits.
+  // A sample that is too small to tell gives 12 bits.
   const double pairs = std::pow(static_cast<double>(sample.size()), 2) / 2;
-  const double bits = std::log2((pairs + 4096) / (equal_pairs + 1)) / 4;
-  return std::clamp(bits, 1.5, patterns.rule == LetterRule::nucleotide ? 2.0 : 5.0);
+  return std::log2((pairs + 4096) / (equal_pairs + 1));
 }
+
+/// How much a gram tells, taking the text to be like the patterns. Every base gives 2 bits. In prose the
+/// first few letters give about 3 each, and later ones, which mostly finish a word, far less.
+class Information {
+ public:
+  Information(const Patterns& patterns, std::span<const std::int32_t> members) {
+    if (patterns.rule != LetterRule::nucleotide) {
+      const double of_four = surprise_of_equal(patterns, members, 4);
+      early_ = std::clamp(of_four / 4, 1.5, 5.0);
+      late_ = std::clamp((surprise_of_equal(patterns, members, 8) - of_four) / 4, 1.0, early_);
+    }
+  }
+
+  double bits(int letters) const {
+    constexpr int early_letters = 6;
+    return early_ * std::min(letters, early_letters) + late_ * std::max(letters - early_letters, 0);
+  }
+
+ private:
+  double early_ = 2;
+  double late_ = 2;
+};
 
 /// How much slower a look-up is in a table that outgrows the second-level cache.
 double cache_penalty(double bytes) {
@@ -57,13 +76,13 @@ double cache_penalty(double bytes) {
 
 /// The costs for one group of `count` patterns, none shorter than `shortest`.
 struct Model {
-  double bits_per_letter = 0;
+  Information information;
   std::int64_t count = 0;
   int shortest = 1;
 
   /// How many of the patterns are expected to agree with a place in so many letters.
   double agreeing(int letters) const {
-    return static_cast<double>(count) * std::exp2(-bits_per_letter * letters);
+    return static_cast<double>(count) * std::exp2(-information.bits(letters));
   }
 
   GroupPlan nibbles() const {
@@ -129,7 +148,7 @@ int bits_to_index(std::int64_t slots) {
 }  // namespace
 
 int bloom_index_bits(std::int64_t grams) {
-  // 16 to 32 bits a gram, of which about one place in a hundred passes by chance.
+  // 16 to 32 bits a gram, of which under one place in a hundred passes by chance.
   return std::clamp(bits_to_index(grams / 2), 12, 26);
 }
 
@@ -143,7 +162,7 @@ std::vector<GroupPlan> plan_groups(const Patterns& patterns, std::span<const std
   for (const std::int32_t member : members) {
     ++counts[std::ranges::upper_bound(cuts, patterns.places[member].length) - cuts.begin() - 1];
   }
-  const double bits = bits_per_letter(patterns, members);
+  const Information information(patterns, members);
 
   // The best groups for the patterns from each cut up.
   struct Grouping {
@@ -157,7 +176,7 @@ std::vector<GroupPlan> plan_groups(const Patterns& patterns, std::span<const std
       continue;
     }
     best[first].cycles = std::numeric_limits<double>::infinity();
-    Model model{.bits_per_letter = bits, .shortest = cuts[first]};
+    Model model{.information = information, .shortest = cuts[first]};
     for (std::size_t last = first; last < cuts.size(); ++last) {
       model.count += counts[last];
       GroupPlan group = model.cheapest(allowed);
