@@ -29,12 +29,16 @@ test-extra   mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data
 test-extra   ncbi-blast+           program:blastp
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
+test-extra   tre-agrep             program:tre-agrep
 bench        libparasail-dev       header:parasail.h
 bench        libwfa2-dev           header:wfa2lib
 bench-extra  fasta3                program:ssearch36
+bench-extra  libhyperscan-dev      header:hs/hs.h
 bench-extra  mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data/DB.fasta.gz
 bench-extra  openmpi-bin           program:mpirun
 bench-extra  ragout-examples       path:/usr/share/doc/ragout/examples
+bench-extra  ripgrep               program:rg
+bench-extra  seqkit                program:seqkit
 ci           ccache                program:ccache
 ci           git                   program:git
 fuzz         clang-22              program:clang++-22

@@ -5,6 +5,9 @@ find_path(WFA2_INCLUDE_DIR bindings/cpp/WFAligner.hpp PATH_SUFFIXES wfa2lib REQU
 target_sources(headrace-bench PRIVATE
   align.cpp
   benchmarks.cpp
+  exact.cpp
+  exact_workloads.cpp
+  hyperscan.cpp
   peers.cpp
   ranks.cpp
   reader.cpp
@@ -15,3 +18,10 @@ if(HEADRACE_WITH_CUDA)
 endif()
 target_include_directories(headrace-bench SYSTEM PRIVATE ${WFA2_INCLUDE_DIR})
 target_link_libraries(headrace-bench PRIVATE headrace::seq ${PARASAIL_LIBRARY} ${WFA2_LIBRARY})
+
+# Hyperscan is for x86 alone.
+find_library(HYPERSCAN_LIBRARY hs)
+if(HYPERSCAN_LIBRARY)
+  target_compile_definitions(headrace-bench PRIVATE HEADRACE_WITH_HYPERSCAN)
+  target_link_libraries(headrace-bench PRIVATE ${HYPERSCAN_LIBRARY})
+endif()

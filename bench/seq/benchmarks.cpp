@@ -2,6 +2,7 @@
 
 #include "seq/align.hpp"
 #include "seq/ranks.hpp"
+#include "seq/exact.hpp"
 #include "seq/reader.hpp"
 #include "seq/search.hpp"
 
@@ -13,6 +14,7 @@ std::vector<Benchmark> seq_benchmarks() {
     all.insert(all.end(), some.begin(), some.end());
   };
   add(align_benchmarks());
+  add(exact_benchmarks());
   add(reader_benchmarks());
   add(search_benchmarks());
   add(ranks_benchmarks());
