@@ -1,6 +1,7 @@
 #include "seq/align_figures.hpp"
 
 #include <cmath>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -57,32 +58,52 @@ Figures scoring_figures(const seq::Scoring& scoring) {
 
 }  // namespace
 
-AlignFigures::AlignFigures(const seq::Selection& queries, const seq::Selection& targets,
-                           const seq::AlignOptions& options)
-    : queries_(&queries), targets_(&targets), options_(&options) {}
-
-void AlignFigures::add(const seq::RecordAlignment& result) {
-  const seq::Alignment& alignment = result.alignment;
-  const seq::Record& query = queries_->records()[result.records.query];
-  const seq::Record& target = targets_->records()[result.records.target];
-  if (!best_score_ || alignment.score > *best_score_) {
-    best_ = alignments_.size();
-    best_score_ = alignment.score;
+void AlignFigures::add(const seq::AlignedPairs& pairs) {
+  const seq::AlignmentBatch& alignments = pairs.alignments();
+  std::int64_t best = 0;
+  double best_score = alignments.score(0);
+  for (std::int64_t index = 1; index < pairs.size(); ++index) {
+    if (const double score = alignments.score(index); score > best_score) {
+      best = index;
+      best_score = score;
+    }
   }
-  cells_ += alignment.cells;
-  if (alignment.device.kind == Device::Kind::gpu) {
-    device_ = alignment.device;
+  if (pairs_ == 0 || best_score > best_.alignment.score) {
+    best_ = keep(pairs, best);
   }
+  pairs_ += pairs.size();
+  cells_ += alignments.cells();
+  matrix_cells_ += alignments.matrix_cells();
+  if (!lists_all()) {
+    listed_ = std::vector<Kept>();
+    return;
+  }
+  for (std::int64_t index = 0; index < pairs.size(); ++index) {
+    listed_.push_back(keep(pairs, index));
+  }
+}
 
-  Figures& figures = alignments_.emplace_back();
-  add_points(figures, "score", alignment.score);
-  figures.add("query", query.name);
-  figures.add("target", target.name);
-  figures.add("query_length", query.length());
-  figures.add("target_length", target.length());
-  add_ranges(figures, alignment);
-  figures.add("strand", std::string_view(alignment.reverse ? "-" : "+"));
-  add_path(figures, alignment);
+AlignFigures::Kept AlignFigures::keep(const seq::AlignedPairs& pairs, std::int64_t index) {
+  seq::AlignedPair pair;
+  pairs.read(index, pair);
+  return {.query = std::string(pair.query.name),
+          .target = std::string(pair.target.name),
+          .query_length = pair.query.length(),
+          .target_length = pair.target.length(),
+          .alignment = std::move(pair.alignment)};
+}
+
+Figures AlignFigures::figures_of(const Kept& pair) const {
+  Figures figures;
+  add_points(figures, "score", pair.alignment.score);
+  figures.add("query", pair.query);
+  figures.add("target", pair.target);
+  figures.add("query_length", pair.query_length);
+  figures.add("target_length", pair.target_length);
+  add_ranges(figures, pair.alignment);
+  figures.add("strand", std::string_view(pair.alignment.reverse ? "-" : "+"));
+  add_path(figures, pair.alignment);
+  return figures;
 }
 
 void AlignFigures::add_ranges(Figures& figures, const seq::Alignment& alignment) const {
@@ -104,19 +125,22 @@ void AlignFigures::add_ranges(Figures& figures, const seq::Alignment& alignment)
   figures.add("target_end", when(in_target, alignment.target_end));
 }
 
-Figures AlignFigures::finish(double compute_seconds) {
-  const double matrix_cells = static_cast<double>(queries_->total_length()) *
-                              static_cast<double>(targets_->total_length()) *
-                              (options_->strand == seq::Strand::both ? 2 : 1);
-  Figures figures = alignments_.at(best_);
+Figures AlignFigures::finish(double compute_seconds) const {
+  const double matrix_cells = matrix_cells_ * (options_->strand == seq::Strand::both ? 2 : 1);
+  Figures figures = figures_of(best_);
   figures.add("mode", name_of(options_->mode));
   figures.add("free_ends", names_of(options_->free_ends));
   figures.add("scoring", scoring_figures(options_->scoring.value()));
-  figures.add("pairs", alignments_.size());
+  figures.add("pairs", pairs_);
   figures.add("cells", cells_);
   figures.add("gcups", matrix_cells / compute_seconds / 1e9);
-  if (alignments_.size() > 1) {
-    figures.add("alignments", std::move(alignments_));
+  if (pairs_ > 1) {
+    std::vector<Figures> list;
+    list.reserve(listed_.size());
+    for (const Kept& pair : listed_) {
+      list.push_back(figures_of(pair));
+    }
+    figures.add("alignments", when(lists_all(), std::move(list)));
   }
   return figures;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <system_error>
+
 #include "frame/values.hpp"
 
 namespace headrace::cli {
@@ -53,6 +55,10 @@ FlagGroup alignment_flags(AlignFlags& flags) {
   return {
       .title = "Alignment",
       .flags = {
+          {.name = "--zip",
+           .help = "Align record i of QUERY with record i of TARGET only. Both are read as they are needed, "
+                   "so they may be of any size. Unequal counts are an error",
+           .set = enable(flags.zip)},
           {.name = "--mode",
            .value = "MODE",
            .help = "local: the best pair of substrings\n"
@@ -123,7 +129,7 @@ Usage align_usage(AlignFlags& flags) {
           "Finds the optimal alignment of two DNA, RNA or protein sequences with affine gaps "
           "(Smith-Waterman, "
           "Needleman-Wunsch, Gotoh), in memory linear in their lengths. Files of several records are aligned "
-          "all against all. Every device gives the same result.",
+          "all against all, or in pairs with --zip. Every device gives the same result.",
       .arguments = {{.name = "QUERY",
                      .help = "FASTA or FASTQ, compressed or not; - is standard input",
                      .set = store(flags.query)},
@@ -133,12 +139,21 @@ Usage align_usage(AlignFlags& flags) {
       .groups = {alignment_flags(flags), scoring_flags(flags.scoring), result_flags(flags)},
       .examples = {
           "headrace seq align --mode global strain.fa.gz reference.fa.gz -o changes.vcf --plot path.svg",
+          "headrace seq align --zip --mode semiglobal reads.fq.gz windows.fa -o reads.paf",
           "headrace seq align --matrix PAM250 --format pair kinase.fa homologues.fa"}};
 }
 
 void check(const AlignFlags& flags, const CommonOptions& common) {
   if (flags.query == "-" && flags.target == "-") {
     throw UsageError("QUERY and TARGET cannot both be standard input");
+  }
+  if (flags.zip && (flags.query_region || flags.target_region)) {
+    throw UsageError("a region picks one record, so it cannot go with --zip");
+  }
+  if (std::error_code unknown;
+      flags.zip && flags.query == flags.target && std::filesystem::is_other(flags.query, unknown)) {
+    throw UsageError(
+        fmt::format("--zip needs two inputs, and {} cannot be read twice", flags.query.string()));
   }
   if (flags.free_ends && flags.mode == seq::Mode::local) {
     throw UsageError("--free-ends cannot go with --mode local, which may start and end anywhere already");

@@ -16,6 +16,7 @@ namespace headrace::cli {
 struct AlignFlags {
   std::filesystem::path query;
   std::filesystem::path target;
+  bool zip = false;
   std::optional<seq::Mode> mode;
   std::optional<seq::FreeEnds> free_ends;
   seq::Strand strand = seq::Strand::forward;

@@ -7,8 +7,8 @@
 #include "frame/invocation.hpp"
 #include "headrace/io/figure.hpp"
 #include "headrace/seq/align_records.hpp"
+#include "headrace/seq/bulk_writer.hpp"
 #include "headrace/seq/plot.hpp"
-#include "headrace/seq/writer.hpp"
 #include "seq/align_figures.hpp"
 #include "seq/align_flags.hpp"
 
@@ -18,6 +18,7 @@ namespace headrace::cli {
 struct AlignFiles {
   io::Output* result = nullptr;
   seq::AlignmentFormat format = seq::AlignmentFormat::paf;
+  seq::Pairing pairing = seq::Pairing::all_against_all;
   io::Output* picture = nullptr;
   io::ImageFormat picture_format = io::ImageFormat::svg;
 };
@@ -28,19 +29,20 @@ AlignFiles open_files(const AlignFlags& flags, Invocation& invocation);
 /// it.
 class AlignOutputs {
  public:
-  /// The options must have a scoring.
-  AlignOutputs(const AlignFiles& files, const seq::Selection& queries, const seq::Selection& targets,
-               const seq::AlignOptions& options, Invocation& invocation);
+  /// The options must have a scoring. The records are for a format that needs them all.
+  AlignOutputs(const AlignFiles& files, const seq::AlignOptions& options, Invocation& invocation,
+               std::span<const seq::Record> queries = {}, std::span<const seq::Record> targets = {});
 
-  void add(std::span<const seq::RecordAlignment> batch);
-  void finish();
+  /// `reading` is that of the inputs that are streamed.
+  seq::PairSink sink(const Cancellation& reading = {});
+  void finish(const StreamReport& report);
 
  private:
+  void add(const seq::AlignedPairs& pairs, std::string_view text);
+
   AlignFiles files_;
-  std::span<const seq::Record> queries_;
-  std::span<const seq::Record> targets_;
   Invocation* invocation_;
-  std::unique_ptr<seq::AlignmentWriter> writer_;
+  std::unique_ptr<seq::BulkWriter> writer_;
   std::optional<seq::AlignmentPlot> plot_;
   std::optional<AlignFigures> figures_;
 };

@@ -27,6 +27,7 @@ headrace_add_library(seq
     find/selection.cpp
     find/stretch.cpp
     find/text_batch.cpp
+    formats/bulk_writer.cpp
     formats/foreign.cpp
     formats/gapped_fasta.cpp
     formats/hit_table.cpp
@@ -43,6 +44,7 @@ headrace_add_library(seq
     formats/variants.cpp
     formats/vcf.cpp
     formats/writer.cpp
+    formats/zipped_sam.cpp
     grep/batch_reader.cpp
     grep/chunk_search.cpp
     grep/grep.cpp

@@ -8,7 +8,7 @@ set(libraries headrace_bench_harness nlohmann_json::nlohmann_json util)
 
 if(TARGET headrace::seq)
   list(APPEND sources seq/align_input_test.cpp seq/align_output_test.cpp seq/align_process_test.cpp
-                      seq/align_result_test.cpp seq/fixture.cpp seq/grep_test.cpp)
+                      seq/align_result_test.cpp seq/align_zip_test.cpp seq/fixture.cpp seq/grep_test.cpp)
   list(APPEND sources seq/find_test.cpp)
   list(APPEND sources seq/search_oracle_test.cpp seq/search_test.cpp)
   list(APPEND libraries headrace::seq)

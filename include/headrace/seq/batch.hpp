@@ -112,6 +112,8 @@ class PeekedSource final : public RecordSource {
 
   /// Of the first few thousand records or million letters.
   const LetterCensus& census() const { return census_; }
+  /// Those records, the last of which may be cut short.
+  std::span<const Record> first_records() const { return first_records_; }
   /// Whether the source has no records at all.
   bool empty() const { return first_records_.empty(); }
 

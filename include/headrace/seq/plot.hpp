@@ -5,7 +5,7 @@
 
 #include "headrace/io/figure.hpp"
 #include "headrace/seq/align.hpp"
-#include "headrace/seq/record.hpp"
+#include "headrace/seq/record_view.hpp"
 
 namespace headrace::seq {
 
@@ -22,7 +22,10 @@ class AlignmentPlot {
   ~AlignmentPlot();
 
   /// Takes an alignment with a path, in the coordinates of the whole records. Keeps no reference.
-  void add(const Record& query, const Record& target, const Alignment& alignment);
+  void add(const RecordView& query, const RecordView& target, const Alignment& alignment);
+  void add(const Record& query, const Record& target, const Alignment& alignment) {
+    add(RecordView(query), RecordView(target), alignment);
+  }
 
   io::Figure draw() const;
 

@@ -1,46 +1,45 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "seq/formats/line.hpp"
 #include "seq/formats/writers.hpp"
 
 namespace headrace::seq {
-namespace {
 
-class PafWriter : public AlignmentWriter {
- public:
-  PafWriter(io::Output& output, const WriterOptions& options)
-      : output_(&output), queries_(options.queries), targets_(options.targets) {}
-
-  void write(std::size_t query, std::size_t target, const Alignment& alignment) override {
-    constexpr int unknown_mapping_quality = 255;
-    const std::int64_t longer_range =
+void append_paf(const RecordView& query, const RecordView& target, const Alignment& alignment,
+                std::string& text) {
+  constexpr std::size_t fields = 16;
+  constexpr std::string_view unknown_mapping_quality = "255";
+  std::int64_t matches = 0;
+  std::int64_t length = 0;
+  for (const EditRun& run : alignment.cigar) {
+    matches += run.edit == Edit::match ? run.length : 0;
+    length += run.length;
+  }
+  if (!alignment.has_path) {
+    length =
         std::max(alignment.query_end - alignment.query_begin, alignment.target_end - alignment.target_begin);
-    output_->write(fmt::format("{}\t{}\t{}\t{}\t{}\t", queries_[query].name, queries_[query].length(),
-                               alignment.query_begin, alignment.query_end, alignment.reverse ? '-' : '+'));
-    output_->write(fmt::format("{}\t{}\t{}\t{}\t", targets_[target].name, targets_[target].length(),
-                               alignment.target_begin, alignment.target_end));
-    output_->write(fmt::format("{}\t{}\t{}\tAS:{}:{}", count(alignment.cigar, Edit::match),
-                               alignment.has_path ? columns(alignment.cigar) : longer_range,
-                               unknown_mapping_quality, is_whole(alignment.score) ? 'i' : 'f',
-                               format_score(alignment.score)));
-    if (alignment.has_path) {
-      output_->write(
-          fmt::format("\tNM:i:{}\tcg:Z:{}", edit_distance(alignment.cigar), to_string(alignment.cigar)));
-    }
-    output_->write("\n");
   }
 
- private:
-  io::Output* output_;
-  std::span<const Record> queries_;
-  std::span<const Record> targets_;
-};
-
-}  // namespace
-
-std::unique_ptr<AlignmentWriter> make_paf_writer(io::Output& output, const WriterOptions& options) {
-  return std::make_unique<PafWriter>(output, options);
+  Line line(text, query.name.size() + target.name.size() +
+                      (fields + alignment.cigar.size()) * Line::longest_number);
+  line << query.name << '\t' << query.length() << '\t' << alignment.query_begin << '\t'
+       << alignment.query_end;
+  line << '\t' << (alignment.reverse ? '-' : '+') << '\t';
+  line << target.name << '\t' << target.length() << '\t' << alignment.target_begin << '\t'
+       << alignment.target_end;
+  line << '\t' << matches << '\t' << length << '\t' << unknown_mapping_quality;
+  if (is_whole(alignment.score)) {
+    line << "\tAS:i:" << static_cast<std::int64_t>(alignment.score);
+  } else {
+    line << "\tAS:f:" << format_score(alignment.score);
+  }
+  if (alignment.has_path) {
+    line << "\tNM:i:" << length - matches << "\tcg:Z:";
+    for (const EditRun& run : alignment.cigar) {
+      line << run.length << static_cast<char>(run.edit);
+    }
+  }
+  line << '\n';
 }
 
 }  // namespace headrace::seq

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "seq/formats/writers.hpp"
 
@@ -53,16 +52,12 @@ std::string format_share(std::int64_t part, std::int64_t whole) {
   return fmt::format("{}/{} ({:.1f}%)", part, whole, part < whole ? std::min(percent, 99.9) : percent);
 }
 
-class PairWriter : public AlignmentWriter {
+class PairText {
  public:
-  PairWriter(io::Output& output, WriterOptions options) : output_(&output), options_(std::move(options)) {}
+  PairText(const WriterOptions& options, std::string& text) : options_(options), text_(text) {}
 
-  void write(std::size_t query_index, std::size_t target_index, const Alignment& alignment) override {
-    const Record& query = options_.queries[query_index];
-    const Record& target = options_.targets[target_index];
-    if (!std::exchange(first_, false)) {
-      output_->write("\n");
-    }
+  void write(const RecordView& query, const RecordView& target, const Alignment& alignment) {
+    text_ += '\n';
     write_heading(query, target, alignment);
     if (alignment.has_path) {
       const GappedRows rows = gapped_rows(query, target, alignment);
@@ -74,11 +69,11 @@ class PairWriter : public AlignmentWriter {
 
  private:
   void write_field(std::string_view name, std::string_view value) {
-    output_->write(fmt::format("# {:<12}{}\n", name, value));
+    text_.append(fmt::format("# {:<12}{}\n", name, value));
   }
 
-  void write_heading(const Record& query, const Record& target, const Alignment& alignment) {
-    const auto describe = [&alignment](const Record& record, std::int64_t begin, std::int64_t end) {
+  void write_heading(const RecordView& query, const RecordView& target, const Alignment& alignment) {
+    const auto describe = [&alignment](const RecordView& record, std::int64_t begin, std::int64_t end) {
       return fmt::format("{}, {}{} of {}", record.name, alignment.has_path || begin == end ? "" : "within ",
                          format_range(begin, end), record.length());
     };
@@ -101,7 +96,7 @@ class PairWriter : public AlignmentWriter {
     write_field("Gaps:", format_share(count(cigar, Edit::insertion) + count(cigar, Edit::deletion), length));
   }
 
-  void write_blocks(const Record& query, const Record& target, const Alignment& alignment,
+  void write_blocks(const RecordView& query, const RecordView& target, const Alignment& alignment,
                     const GappedRows& rows, std::string_view markup) {
     NumberedRow query_row(query.name, alignment.query_begin, alignment.query_end, alignment.reverse);
     NumberedRow target_row(target.name, alignment.target_begin, alignment.target_end, false);
@@ -110,23 +105,23 @@ class PairWriter : public AlignmentWriter {
         std::to_string(std::max(alignment.query_end + (alignment.reverse ? 1 : 0), alignment.target_end))
             .size();
     for (std::size_t start = 0; start < markup.size(); start += block_length) {
-      output_->write("\n");
-      output_->write(query_row.line(rows.query.substr(start, block_length), label_width, number_width));
-      output_->write(
+      text_.append("\n");
+      text_.append(query_row.line(rows.query.substr(start, block_length), label_width, number_width));
+      text_.append(
           fmt::format("{:{}}{}\n", "", label_width + number_width + 2, markup.substr(start, block_length)));
-      output_->write(target_row.line(rows.target.substr(start, block_length), label_width, number_width));
+      text_.append(target_row.line(rows.target.substr(start, block_length), label_width, number_width));
     }
   }
 
-  io::Output* output_;
-  WriterOptions options_;
-  bool first_ = true;
+  const WriterOptions& options_;
+  std::string& text_;
 };
 
 }  // namespace
 
-std::unique_ptr<AlignmentWriter> make_pair_writer(io::Output& output, const WriterOptions& options) {
-  return std::make_unique<PairWriter>(output, options);
+void append_pair(const RecordView& query, const RecordView& target, const Alignment& alignment,
+                 const WriterOptions& options, std::string& text) {
+  PairText(options, text).write(query, target, alignment);
 }
 
 }  // namespace headrace::seq

@@ -233,7 +233,7 @@ AlignmentPlot::AlignmentPlot(AlignmentPlot&&) noexcept = default;
 AlignmentPlot& AlignmentPlot::operator=(AlignmentPlot&&) noexcept = default;
 AlignmentPlot::~AlignmentPlot() = default;
 
-void AlignmentPlot::add(const Record& query, const Record& target, const Alignment& alignment) {
+void AlignmentPlot::add(const RecordView& query, const RecordView& target, const Alignment& alignment) {
   if (!alignment.has_path) {
     throw InputError("a plot needs the alignment's path, not only its score");
   }
@@ -242,11 +242,11 @@ void AlignmentPlot::add(const Record& query, const Record& target, const Alignme
   if (place == best_.end() && best_.size() == most_traces) {
     return;
   }
-  best_.insert(place, {.query = {.name = query.name,
+  best_.insert(place, {.query = {.name = std::string(query.name),
                                  .length = query.length(),
                                  .begin = alignment.query_begin,
                                  .end = alignment.query_end},
-                       .target = {.name = target.name,
+                       .target = {.name = std::string(target.name),
                                   .length = target.length(),
                                   .begin = alignment.target_begin,
                                   .end = alignment.target_end},

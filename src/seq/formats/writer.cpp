@@ -23,6 +23,24 @@ bool fits(const Record& query, const Record& target, const Alignment& alignment)
          (spelled || !alignment.has_path);
 }
 
+class EntryWriter : public AlignmentWriter {
+ public:
+  EntryWriter(AlignmentFormat format, io::Output& output, const WriterOptions& options)
+      : entries_(format, output, options), queries_(options.queries), targets_(options.targets) {}
+
+  void write(std::size_t query, std::size_t target, const Alignment& alignment) override {
+    text_.clear();
+    entries_.append(queries_[query], targets_[target], alignment, text_);
+    entries_.write(text_);
+  }
+
+ private:
+  Entries entries_;
+  std::span<const Record> queries_;
+  std::span<const Record> targets_;
+  std::string text_;
+};
+
 // Checks the caller's arguments, so that each format can index the records freely.
 class CheckedWriter : public AlignmentWriter {
  public:
@@ -34,9 +52,7 @@ class CheckedWriter : public AlignmentWriter {
         !fits(queries_[query], targets_[target], alignment)) {
       throw InputError(fmt::format("the alignment does not belong to query {} and target {}", query, target));
     }
-    if (!alignment.has_path && needs_path(format_)) {
-      throw InputError("this format needs the alignment's path, not only its score; use paf or pair");
-    }
+    check_path(format_, alignment);
     writer_->write(query, target, alignment);
   }
 
@@ -51,24 +67,17 @@ class CheckedWriter : public AlignmentWriter {
 
 std::unique_ptr<AlignmentWriter> make_unchecked_writer(AlignmentFormat format, io::Output& output,
                                                        const WriterOptions& options) {
-  switch (format) {
-    case AlignmentFormat::sam:
-      return make_sam_writer(output, options);
-    case AlignmentFormat::pair:
-      return make_pair_writer(output, options);
-    case AlignmentFormat::fasta:
-      return make_fasta_writer(output, options);
-    case AlignmentFormat::vcf:
-      return make_vcf_writer(output, options);
-    case AlignmentFormat::paf:
-      break;
+  if (format == AlignmentFormat::sam) {
+    return make_sam_writer(output, options);
   }
-  return make_paf_writer(output, options);
+  if (format == AlignmentFormat::vcf) {
+    return make_vcf_writer(output, options);
+  }
+  return std::make_unique<EntryWriter>(format, output, options);
 }
 
-std::string_view letters_between(const Record& record, std::int64_t begin, std::int64_t end) {
-  return std::string_view(record.letters)
-      .substr(static_cast<std::size_t>(begin), static_cast<std::size_t>(end - begin));
+std::string_view letters_between(const RecordView& record, std::int64_t begin, std::int64_t end) {
+  return record.letters.substr(static_cast<std::size_t>(begin), static_cast<std::size_t>(end - begin));
 }
 
 std::string with_gaps(std::string_view letters, const Cigar& cigar, Edit gap) {
@@ -96,6 +105,34 @@ std::unique_ptr<AlignmentWriter> make_writer(AlignmentFormat format, io::Output&
   return std::make_unique<CheckedWriter>(make_unchecked_writer(format, output, options), format, options);
 }
 
+void check_path(AlignmentFormat format, const Alignment& alignment) {
+  if (!alignment.has_path && needs_path(format)) {
+    throw InputError("this format needs the alignment's path, not only its score; use paf or pair");
+  }
+}
+
+Entries::Entries(AlignmentFormat format, io::Output& output, WriterOptions options)
+    : format_(format), output_(&output), options_(std::move(options)) {}
+
+void Entries::append(const RecordView& query, const RecordView& target, const Alignment& alignment,
+                     std::string& text) const {
+  check_path(format_, alignment);
+  if (format_ == AlignmentFormat::paf) {
+    append_paf(query, target, alignment, text);
+  } else if (format_ == AlignmentFormat::pair) {
+    append_pair(query, target, alignment, options_, text);
+  } else {
+    append_gapped_fasta(query, target, alignment, text);
+  }
+}
+
+void Entries::write(std::string_view text) {
+  if (format_ == AlignmentFormat::pair && !text.empty() && std::exchange(at_start_, false)) {
+    text.remove_prefix(1);
+  }
+  output_->write(text);
+}
+
 bool is_whole(double score) {
   return score == std::floor(score);
 }
@@ -112,7 +149,7 @@ std::string format_range(std::int64_t begin, std::int64_t end) {
   return begin == end ? "none" : fmt::format("{}-{}", begin + 1, end);
 }
 
-std::string aligned_query(const Record& query, const Alignment& alignment) {
+std::string aligned_query(const RecordView& query, const Alignment& alignment) {
   if (!alignment.reverse) {
     return std::string(letters_between(query, alignment.query_begin, alignment.query_end));
   }
@@ -122,7 +159,7 @@ std::string aligned_query(const Record& query, const Alignment& alignment) {
               static_cast<std::size_t>(alignment.query_end - alignment.query_begin));
 }
 
-GappedRows gapped_rows(const Record& query, const Record& target, const Alignment& alignment) {
+GappedRows gapped_rows(const RecordView& query, const RecordView& target, const Alignment& alignment) {
   return {.query = with_gaps(aligned_query(query, alignment), alignment.cigar, Edit::deletion),
           .target = with_gaps(letters_between(target, alignment.target_begin, alignment.target_end),
                               alignment.cigar, Edit::insertion)};

@@ -6,15 +6,45 @@
 #include <string>
 #include <string_view>
 
+#include "headrace/seq/record_view.hpp"
 #include "headrace/seq/writer.hpp"
 
 namespace headrace::seq {
 
-std::unique_ptr<AlignmentWriter> make_paf_writer(io::Output& output, const WriterOptions& options);
+class BulkWriter;
+
+/// The formats in which each alignment stands alone: PAF, pair and FASTA.
+class Entries {
+ public:
+  Entries(AlignmentFormat format, io::Output& output, WriterOptions options);
+
+  /// Safe from many threads at once.
+  void append(const RecordView& query, const RecordView& target, const Alignment& alignment,
+              std::string& text) const;
+  /// Takes whole entries, in order.
+  void write(std::string_view text);
+
+ private:
+  AlignmentFormat format_;
+  io::Output* output_;
+  WriterOptions options_;
+  bool at_start_ = true;
+};
+
+void append_paf(const RecordView& query, const RecordView& target, const Alignment& alignment,
+                std::string& text);
+void append_gapped_fasta(const RecordView& query, const RecordView& target, const Alignment& alignment,
+                         std::string& text);
+/// It opens with the blank line that parts it from the one before.
+void append_pair(const RecordView& query, const RecordView& target, const Alignment& alignment,
+                 const WriterOptions& options, std::string& text);
+
 std::unique_ptr<AlignmentWriter> make_sam_writer(io::Output& output, const WriterOptions& options);
-std::unique_ptr<AlignmentWriter> make_pair_writer(io::Output& output, const WriterOptions& options);
-std::unique_ptr<AlignmentWriter> make_fasta_writer(io::Output& output, const WriterOptions& options);
+std::unique_ptr<BulkWriter> make_zipped_sam_writer(io::Output& output, const WriterOptions& options);
 std::unique_ptr<AlignmentWriter> make_vcf_writer(io::Output& output, const WriterOptions& options);
+
+/// Throws InputError if the format needs a path that the alignment lacks.
+void check_path(AlignmentFormat format, const Alignment& alignment);
 
 bool is_whole(double score);
 
@@ -31,7 +61,7 @@ std::string format_range(std::int64_t begin, std::int64_t end);
 std::string sam_cigar(const Alignment& alignment, std::int64_t query_length);
 
 /// The query's part of an alignment, on the strand that was aligned.
-std::string aligned_query(const Record& query, const Alignment& alignment);
+std::string aligned_query(const RecordView& query, const Alignment& alignment);
 
 /// The two rows of an alignment, with `-` for gaps.
 struct GappedRows {
@@ -39,6 +69,6 @@ struct GappedRows {
   std::string target;
 };
 
-GappedRows gapped_rows(const Record& query, const Record& target, const Alignment& alignment);
+GappedRows gapped_rows(const RecordView& query, const RecordView& target, const Alignment& alignment);
 
 }  // namespace headrace::seq

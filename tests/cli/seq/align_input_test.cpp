@@ -58,8 +58,7 @@ TEST_F(AlignInput, OfTheWrongKindIsRefused) {
   const auto doubtful = align("query.fa target.fa --preset blastp");
   EXPECT_EQ(doubtful.status, 0);
   EXPECT_THAT(doubtful.errors, testing::HasSubstr("are scored as amino acids"));
-  EXPECT_TRUE(
-      fails_with(align("protein.fa protein.fa --strand both"), 2, "--strand both is for nucleotides"));
+  EXPECT_TRUE(fails_with(align("protein.fa protein.fa --strand both"), 2, "proteins have no reverse strand"));
   EXPECT_TRUE(fails_with(align("protein.fa protein.fa --format vcf"), 2, "VCF"));
 }
 
