@@ -99,6 +99,7 @@ headrace_add_library(seq
     statistics/evalue.cpp
     statistics/parameters.cpp
     strand.cpp
+    temporary_file.cpp
   DISPATCH_SOURCES
     align/align.cpp
     align/assistant.cpp

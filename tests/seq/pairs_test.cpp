@@ -77,8 +77,8 @@ class AlignPairs : public headrace::test::BackendTest {
   int expect_kernels_agree(const Pairs& letters, const AlignOptions& options) {
     const std::vector<SequencePair> all = letters.views();
     const pairs::Scheme scheme(options);
-    const auto arrays =
-        std::make_shared<AlignmentBatch::Arrays>(pairs::BatchAligner(context(), scheme, 1).align(all, 1e9));
+    const auto arrays = std::make_shared<AlignmentBatch::Arrays>();
+    pairs::BatchAligner(context(), scheme, 1).align(all, 1e9, *arrays);
     const AlignmentBatch batch(arrays);
     int taken = 0;
     for (std::int64_t index = 0; index < batch.size() && !HasFailure(); ++index) {

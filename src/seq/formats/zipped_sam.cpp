@@ -1,67 +1,16 @@
 // SAM lists every target before its first alignment, and zipped targets are too many to hold. So their lines
 // go straight out, while the alignments wait in a temporary file.
-#include <fmt/core.h>
-#include <unistd.h>
+#include <cstddef>
+#include <string>
 
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <system_error>
-#include <utility>
-
-#include "headrace/core/error.hpp"
 #include "headrace/seq/bulk_writer.hpp"
 #include "seq/formats/legal_names.hpp"
 #include "seq/formats/sam.hpp"
 #include "seq/formats/writers.hpp"
+#include "seq/temporary_file.hpp"
 
 namespace headrace::seq {
 namespace {
-
-/// It has no name, so it is gone however the process ends.
-class Spool {
- public:
-  Spool() {
-    const char* const chosen = std::getenv("TMPDIR");
-    folder_ = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-    std::string path = folder_ + "/headrace-XXXXXX";
-    const int descriptor = mkstemp(path.data());
-    check(descriptor >= 0);
-    unlink(path.c_str());
-    file_.reset(fdopen(descriptor, "w+"));
-    check(file_ != nullptr);
-  }
-
-  void write(std::string_view text) {
-    check(std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size());
-  }
-
-  void copy_to(io::Output& output) {
-    check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
-    std::string block(std::size_t{1} << 20, '\0');
-    while (const std::size_t size = std::fread(block.data(), 1, block.size(), file_.get())) {
-      output.write({block.data(), size});
-    }
-    check(std::ferror(file_.get()) == 0);
-  }
-
- private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  void check(bool done) const {
-    if (!done) {
-      throw ResourceError(
-          fmt::format("cannot keep SAM's alignments in {} until its header is whole: {}; set TMPDIR "
-                      "to another folder, or use the paf format",
-                      folder_, std::generic_category().message(errno)));
-    }
-  }
-
-  std::string folder_;
-  std::unique_ptr<std::FILE, Close> file_;
-};
 
 class ZippedSamWriter final : public BulkWriter {
  public:
@@ -94,19 +43,23 @@ class ZippedSamWriter final : public BulkWriter {
       sam::append_reference(target_name, target.length(), references_);
       const std::size_t next_line = text.find('\n', line) + 1;
       if (query_name != query.name || target_name != target.name) {
-        spool_.write(text.substr(written, line - written));
+        hold_back(text.substr(written, line - written));
         write_renamed(pairs, index, query_name, target_name);
         written = next_line;
       }
       line = next_line;
     }
-    spool_.write(text.substr(written));
+    hold_back(text.substr(written));
     output_->write(references_);
   }
 
   std::vector<std::string> finish() override {
     output_->write(sam::program_line(command_line_));
-    spool_.copy_to(*output_);
+    held_back_.rewind();
+    std::string block(std::size_t{1} << 20, '\0');
+    while (const std::size_t size = held_back_.read(block.data(), block.size())) {
+      output_->write({block.data(), size});
+    }
     std::vector<std::string> notes;
     query_names_.add_note(notes);
     target_names_.add_note(notes);
@@ -117,6 +70,8 @@ class ZippedSamWriter final : public BulkWriter {
   }
 
  private:
+  void hold_back(std::string_view lines) { held_back_.write(lines.data(), lines.size()); }
+
   void write_renamed(const AlignedPairs& pairs, std::int64_t index, std::string_view query_name,
                      std::string_view target_name) {
     AlignedPair pair;
@@ -125,13 +80,13 @@ class ZippedSamWriter final : public BulkWriter {
     std::string text;
     sam::append_hit({.query = pair.query, .target_name = target_name, .protein = protein_}, pair.alignment,
                     text);
-    spool_.write(text);
+    hold_back(text);
   }
 
   io::Output* output_;
   bool protein_;
   std::string command_line_;
-  Spool spool_;
+  TemporaryFile held_back_{"SAM's alignments, which must follow its header,"};
   StreamedNames query_names_{NameRole::query};
   StreamedNames target_names_{NameRole::target};
   std::string references_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "seq/pairs/stream.hpp"
 
@@ -16,24 +17,36 @@ class PairsInMemory final : public pairs::PairBatch {
   PairsInMemory(std::span<const SequencePair> all, std::size_t first)
       : pairs_(all.subspan(first, std::min(pairs_per_batch, all.size() - first))),
         first_(static_cast<std::int64_t>(first)),
-        work_before_(pairs_.size() + 1) {
-    double work = 0;
-    for (std::size_t item = 0; item < pairs_.size(); ++item) {
-      work += pairs::work_of(pairs_[item]);
-      work_before_[item + 1] = work;
+        work_before_marks_(pairs_.size() / mark_spacing + 1) {
+    for (std::size_t mark = 1; mark < work_before_marks_.size(); ++mark) {
+      work_before_marks_[mark] = work_before_marks_[mark - 1] + work_after_mark(mark - 1, mark_spacing);
     }
   }
 
   std::int64_t first() const { return first_; }
   std::int64_t items() const override { return std::ssize(pairs_); }
-  double work_before(std::int64_t item) const override { return work_before_[item]; }
+  double work_before(std::int64_t item) const override {
+    return work_before_marks_[item / mark_spacing] +
+           work_after_mark(item / mark_spacing, item % mark_spacing);
+  }
   SequencePair pair(std::int64_t item) const override { return pairs_[item]; }
   std::string describe(std::int64_t item) const override { return fmt::format("pair {}", first_ + item + 1); }
 
  private:
+  /// One thread makes all batches, so it stores only every so many sums.
+  static constexpr std::size_t mark_spacing = 32;
+
+  double work_after_mark(std::size_t mark, std::size_t count) const {
+    double work = 0;
+    for (const SequencePair& one : pairs_.subspan(mark * mark_spacing, count)) {
+      work += pairs::work_of(one);
+    }
+    return work;
+  }
+
   std::span<const SequencePair> pairs_;
   std::int64_t first_;
-  std::vector<double> work_before_;
+  std::vector<double> work_before_marks_;
 };
 
 AlignOptions with_scoring(AlignOptions options, std::span<const SequencePair> pairs) {

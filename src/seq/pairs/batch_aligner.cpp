@@ -36,15 +36,13 @@ int padded(std::size_t length) {
 BatchAligner::BatchAligner(Context& context, const Scheme& scheme, int sharers)
     : context_(context), scheme_(scheme), sharers_(sharers) {}
 
-AlignmentBatch::Arrays BatchAligner::align(std::span<const SequencePair> pairs, double most_cells) {
+void BatchAligner::align(std::span<const SequencePair> pairs, double most_cells,
+                         AlignmentBatch::Arrays& results) {
   Executor& executor = context_.choose({});
-  AlignmentBatch::Arrays results{.entries = std::vector<AlignmentBatch::Arrays::Entry>(pairs.size()),
-                                 .scale = scheme_.options.scoring->scale,
-                                 .has_path = !scheme_.rules.score_only,
-                                 .device = executor.device()};
-  for (const SequencePair& pair : pairs) {
-    results.matrix_cells += cells_of(pair);
-  }
+  results.start(pairs);
+  results.scale = scheme_.options.scoring->scale;
+  results.has_path = !scheme_.rules.score_only;
+  results.device = executor.device();
   try {
     if (!engine_) {
       const EngineSetup setup{.rules = scheme_.rules,
@@ -61,14 +59,13 @@ AlignmentBatch::Arrays BatchAligner::align(std::span<const SequencePair> pairs, 
     // `align` needs less for the pairs that are left.
     engine_.reset();
   }
-  return results;
 }
 
 void BatchAligner::encode_all(std::span<const SequencePair> pairs, double most_cells) {
   pending_.clear();
   std::int32_t size = code_alignment;
   for (std::int32_t index = 0; index < std::ssize(pairs); ++index) {
-    const auto [query, target] = pairs[index];
+    const auto& [query, target] = pairs[index];
     if (std::max(query.size(), target.size()) <= longest_sequence && cells_of(pairs[index]) <= most_cells) {
       Task task{.query = size + padded(target.size()),
                 .target = size,

@@ -14,10 +14,6 @@
 
 namespace headrace::seq::pairs {
 
-inline double cells_of(const SequencePair& pair) {
-  return static_cast<double>(pair.query.size()) * static_cast<double>(pair.target.size());
-}
-
 class BatchAligner {
  public:
   /// Both must outlive it. The context is fixed to one device, whose memory it shares with `sharers`.
@@ -25,7 +21,7 @@ class BatchAligner {
 
   /// Leaves a pair declined if it has more than `most_cells`, has a letter that cannot be scored, or does not
   /// suit the device's kernel.
-  AlignmentBatch::Arrays align(std::span<const SequencePair> pairs, double most_cells);
+  void align(std::span<const SequencePair> pairs, double most_cells, AlignmentBatch::Arrays& results);
 
  private:
   /// A pair that is not yet done. The codes of its reverse strand follow those of the forward one.

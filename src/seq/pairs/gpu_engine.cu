@@ -1,7 +1,7 @@
 // Tasks on a GPU: cut them into squads, and launch as many at a time as the scratch memory holds.
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <utility>
 
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/pinned_buffer.hpp"
@@ -12,13 +12,14 @@ namespace {
 
 constexpr std::int64_t most_scratch_bytes = std::int64_t{2} << 30;
 
-/// An array that only grows, and in large steps, since pinning and allocating are slow.
+/// An array that only grows, and by powers of two: pinning and allocating are slow, and so the pool has few
+/// sizes.
 template <class Array>
 void reserve(GpuExecutor& gpu, Array& array, std::int64_t size, std::int64_t most = INT64_MAX) {
   if (size > array.size()) {
     array = {};
-    const std::int64_t step = std::max<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(size)) / 2, 1);
-    array = Array(gpu, std::min(round_up(size, step), most));
+    const auto ample = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(size)));
+    array = Array(gpu, std::min(ample, most));
   }
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "seq/pairs/record_pairs.hpp"
+#include "seq/recycler.hpp"
 
 namespace headrace::seq::pairs {
 
@@ -29,8 +30,6 @@ class ReadAhead {
   std::optional<std::int64_t> expected_letters() const { return expected_letters_; }
 
  private:
-  struct Spares;
-
   void start_next();
 
   RecordSource& source_;
@@ -39,7 +38,7 @@ class ReadAhead {
   std::string name_;
   std::optional<std::int64_t> expected_letters_;
   std::int64_t records_ = 0;
-  std::shared_ptr<Spares> spares_;
+  Recycler<RecordBatch> batches_;
   std::future<std::shared_ptr<const Side>> coming_;
 };
 

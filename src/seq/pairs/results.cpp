@@ -1,8 +1,18 @@
 #include "seq/pairs/results.hpp"
 
+#include <functional>
+#include <numeric>
 #include <utility>
 
 namespace headrace::seq {
+
+void AlignmentBatch::Arrays::start(std::span<const SequencePair> all) {
+  entries.assign(all.size(), {});
+  runs.clear();
+  singles.clear();
+  cells = 0;
+  matrix_cells = std::transform_reduce(all.begin(), all.end(), 0.0, std::plus(), pairs::cells_of);
+}
 
 void AlignmentBatch::Arrays::set_single(std::int64_t index, Alignment alignment) {
   entries[index].found = {.first_run = static_cast<std::uint32_t>(singles.size())};

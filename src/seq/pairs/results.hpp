@@ -2,12 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "headrace/seq/align_pairs.hpp"
 #include "seq/pairs/engine.hpp"
 
 namespace headrace::seq {
+
+namespace pairs {
+
+inline double cells_of(const SequencePair& pair) {
+  return static_cast<double>(std::ssize(pair.query)) * static_cast<double>(std::ssize(pair.target));
+}
+
+}  // namespace pairs
 
 struct AlignmentBatch::Arrays {
   struct Entry {
@@ -20,6 +29,8 @@ struct AlignmentBatch::Arrays {
     bool is_single() const { return found.score == pairs::Found::declined; }
   };
 
+  /// Makes an entry for each pair, all of them declined, and keeps the memory.
+  void start(std::span<const SequencePair> all);
   /// Takes what `align` gave for a pair that the batch kernels left.
   void set_single(std::int64_t index, Alignment alignment);
   std::int64_t bytes() const;

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "seq/pairs/batch_aligner.hpp"
+#include "seq/recycler.hpp"
 
 namespace headrace::seq::pairs {
 namespace {
@@ -34,9 +35,25 @@ constexpr int batches_ahead = 16;
 struct ChunkAlignments : kernel::ChunkResult {
   std::shared_ptr<AlignmentBatch::Arrays> arrays;
   std::vector<std::int64_t> left;  ///< For the calling thread. Until they are done there is no text.
-  std::string text;
+  std::shared_ptr<std::string> text;
 
-  std::int64_t bytes() const override { return arrays->bytes() + std::ssize(text); }
+  std::int64_t bytes() const override { return arrays->bytes() + std::ssize(*text); }
+};
+
+/// Results reuse the memory of those that have been written.
+class ResultPool {
+ public:
+  ChunkAlignments take() {
+    ChunkAlignments result;
+    result.arrays = arrays_.take();
+    result.text = texts_.take();
+    result.text->clear();
+    return result;
+  }
+
+ private:
+  Recycler<AlignmentBatch::Arrays> arrays_;
+  Recycler<std::string> texts_;
 };
 
 double work_in(const PairBatch& batch) {
@@ -45,10 +62,11 @@ double work_in(const PairBatch& batch) {
 
 class Worker {
  public:
-  Worker(Context& context, const Scheme& scheme, const PairStream& stream, int threads)
+  Worker(Context& context, const Scheme& scheme, const PairStream& stream, ResultPool& pool, int threads)
       : context_(context),
         scheme_(scheme),
         stream_(stream),
+        pool_(pool),
         threads_(threads),
         aligner_(context, scheme, context.options().max_memory > 0 ? 1 : workers_per_gpu) {}
 
@@ -60,8 +78,8 @@ class Worker {
     // With fewer than four to a thread, the last pairs would leave most threads idle.
     const double most_cells =
         std::clamp(work_in(batch) / work_of(0, 0, 1) / (4 * threads_), tiny_pair, large_pair);
-    ChunkAlignments result;
-    result.arrays = std::make_shared<AlignmentBatch::Arrays>(aligner_.align(pairs_, most_cells));
+    ChunkAlignments result = pool_.take();
+    aligner_.align(pairs_, most_cells, *result.arrays);
     for (std::int64_t index = 0; index < std::ssize(pairs_); ++index) {
       if (result.arrays->entries[index].is_single() &&
           (cells_of(pairs_[index]) > most_cells || !try_alone(index, *result.arrays))) {
@@ -69,9 +87,7 @@ class Worker {
       }
     }
     if (stream_.format && result.left.empty()) {
-      result.text.reserve(text_per_pair_ * pairs_.size());
-      stream_.format(batch, chunk.begin, AlignmentBatch(result.arrays), result.text);
-      text_per_pair_ = std::min<std::size_t>(result.text.size() / pairs_.size() * 9 / 8, 4096);
+      stream_.format(batch, chunk.begin, AlignmentBatch(result.arrays), *result.text);
     }
     return result;
   }
@@ -92,10 +108,10 @@ class Worker {
   Context& context_;
   const Scheme& scheme_;
   const PairStream& stream_;
+  ResultPool& pool_;
   int threads_;
   BatchAligner aligner_;
   std::vector<SequencePair> pairs_;
-  std::size_t text_per_pair_ = 0;
 };
 
 class Job {
@@ -130,13 +146,11 @@ class Job {
     const SequencePair pair = batch.pair(0);
     Alignment alignment = align(context_, pair.query, pair.target, scheme_.options);
     const StreamReport report{.device = alignment.device};
-    ChunkAlignments result;
-    result.arrays = std::make_shared<AlignmentBatch::Arrays>();
-    result.arrays->entries.resize(1);
-    result.arrays->matrix_cells = cells_of(pair);
+    ChunkAlignments result = pool_.take();
+    result.arrays->start({&pair, 1});
     result.arrays->set_single(0, std::move(alignment));
     format(batch, 0, result);
-    stream_.consume(batch, 0, AlignmentBatch(result.arrays), result.text);
+    stream_.consume(batch, 0, AlignmentBatch(result.arrays), *result.text);
     return report;
   }
 
@@ -162,7 +176,7 @@ class Job {
     return {.read = [this] { return next_batch(); },
             .make_worker =
                 [this, threads = context_.cpu().threads()](Context& context) {
-                  return [worker = std::make_shared<Worker>(context, scheme_, stream_, threads)](
+                  return [worker = std::make_shared<Worker>(context, scheme_, stream_, pool_, threads)](
                              const PairBatch& batch, kernel::Chunk& chunk) {
                     return worker->align_chunk(batch, chunk);
                   };
@@ -192,13 +206,13 @@ class Job {
     if (!result.left.empty()) {
       format(batch, chunk.begin, result);
     }
-    stream_.consume(batch, chunk.begin, AlignmentBatch(result.arrays), result.text);
+    stream_.consume(batch, chunk.begin, AlignmentBatch(result.arrays), *result.text);
     work_written_ += batch.work_before(chunk.end) - batch.work_before(chunk.begin);
   }
 
   void format(const PairBatch& batch, std::int64_t first, ChunkAlignments& result) const {
     if (stream_.format) {
-      stream_.format(batch, first, AlignmentBatch(result.arrays), result.text);
+      stream_.format(batch, first, AlignmentBatch(result.arrays), *result.text);
     }
   }
 
@@ -243,6 +257,7 @@ class Job {
   Context& context_;
   const Scheme scheme_;
   const PairStream& stream_;
+  ResultPool pool_;
   std::deque<std::shared_ptr<const PairBatch>> read_ahead_;
   std::optional<double> total_work_;
   double work_written_ = 0;
@@ -255,10 +270,6 @@ class Job {
 };
 
 }  // namespace
-
-double work_of(const SequencePair& pair) {
-  return work_of(1, static_cast<double>(pair.query.size() + pair.target.size()), cells_of(pair));
-}
 
 StreamReport align_stream(Context& context, const AlignOptions& options, const PairStream& stream) {
   return Job(context, options, stream).run();

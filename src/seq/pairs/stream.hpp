@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "headrace/kernel/scheduler.hpp"
-#include "headrace/seq/align_pairs.hpp"
+#include "seq/pairs/results.hpp"
 
 namespace headrace::seq::pairs {
 
@@ -18,7 +18,9 @@ inline double work_of(double pairs, double letters, double cells) {
   return 100 * pairs + letters + cells / 128;
 }
 
-double work_of(const SequencePair& pair);
+inline double work_of(const SequencePair& pair) {
+  return work_of(1, static_cast<double>(std::ssize(pair.query) + std::ssize(pair.target)), cells_of(pair));
+}
 
 class PairBatch : public kernel::Batch {
  public:
