@@ -8,6 +8,7 @@ target_sources(headrace-bench PRIVATE
   exact.cpp
   exact_workloads.cpp
   hyperscan.cpp
+  pairs.cpp
   peers.cpp
   ranks.cpp
   reader.cpp

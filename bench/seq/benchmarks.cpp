@@ -1,6 +1,7 @@
 #include "seq/benchmarks.hpp"
 
 #include "seq/align.hpp"
+#include "seq/pairs.hpp"
 #include "seq/ranks.hpp"
 #include "seq/exact.hpp"
 #include "seq/reader.hpp"
@@ -16,6 +17,7 @@ std::vector<Benchmark> seq_benchmarks() {
   add(align_benchmarks());
   add(exact_benchmarks());
   add(reader_benchmarks());
+  add(pairs_benchmarks());
   add(search_benchmarks());
   add(ranks_benchmarks());
   return all;
