@@ -38,7 +38,7 @@ pairs::PairStream stream_into(const PairSink& sink) {
 }
 
 BatchLimits batch_limits(const Context& context, const PairSink& sink) {
-  // Up to 20 batches of each source are in memory, with their names and qualities.
+  // Some 20 batches of each source are in memory, with their names and qualities.
   constexpr std::int64_t bytes_per_letter = 256;
   constexpr std::int64_t ample = std::int64_t{1} << 21;
   const std::int64_t memory = context.options().max_memory;

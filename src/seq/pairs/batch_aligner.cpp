@@ -28,7 +28,16 @@ int class_of(const Task& task) {
 }
 
 int padded(std::size_t length) {
-  return round_up(static_cast<int>(length), code_alignment);
+  return static_cast<int>(round_up(length, std::size_t{code_alignment}));
+}
+
+void prefetch_start(const void* memory, std::size_t size) {
+  // Beyond so much, the processor has seen the pattern.
+  constexpr std::size_t most = 384;
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t offset = 0; offset < std::min(size, most); offset += cache_line) {
+    __builtin_prefetch(static_cast<const char*>(memory) + offset);
+  }
 }
 
 }  // namespace
@@ -77,7 +86,19 @@ void BatchAligner::encode_all(std::span<const SequencePair> pairs, double most_c
     }
   }
   std::uint8_t* const codes = engine_->room_for_codes(size + code_alignment);
-  std::erase_if(pending_, [&](const Pending& one) { return !encode_pair(pairs[one.pair], one.task, codes); });
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < pending_.size(); ++index) {
+    // Neither the letters nor their place are in a cache, and waiting for them would take most of the time.
+    constexpr std::size_t lead = 8;
+    const Pending& soon = pending_[std::min(index + lead, pending_.size() - 1)];
+    prefetch_start(pairs[soon.pair].query.data(), soon.task.rows);
+    prefetch_start(pairs[soon.pair].target.data(), soon.task.columns);
+    prefetch_start(codes + soon.task.target, soon.task.columns + soon.task.rows);
+    if (encode_pair(pairs[pending_[index].pair], pending_[index].task, codes)) {
+      pending_[kept++] = pending_[index];
+    }
+  }
+  pending_.resize(kept);
 }
 
 bool BatchAligner::encode_pair(const SequencePair& pair, const Task& task, std::uint8_t* codes) const {
@@ -101,6 +122,12 @@ Band BatchAligner::first_band(int rows, int columns) const {
 
 /// Neighbours run in step, and each takes as long as the largest of them.
 void BatchAligner::sort_by_size() {
+  const int first_class = class_of(pending_.front().task);
+  if (std::ranges::all_of(pending_,
+                          [first_class](const Pending& one) { return class_of(one.task) == first_class; })) {
+    sorted_.swap(pending_);
+    return;
+  }
   class_starts_.assign(size_classes * size_classes + 1, 0);
   for (const Pending& one : pending_) {
     ++class_starts_[class_of(one.task) + 1];

@@ -47,7 +47,7 @@ inline EditRun unpack_run(std::uint32_t run) {
 }
 
 /// One strand of a pair, and the band to search.
-struct alignas(16) Task {
+struct Task {
   std::int32_t query = 0;  ///< Where its codes start.
   std::int32_t target = 0;
   std::int16_t rows = 0;

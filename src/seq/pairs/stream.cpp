@@ -27,10 +27,9 @@ constexpr double tiny_pair = 0x1p24;
 constexpr double large_pair = 0x1p30;
 
 /// Encoding a chunk and formatting its results take far longer than its kernels.
-constexpr int workers_per_gpu = 12;
+constexpr int workers_per_gpu = 14;
 /// Some 35,000 short reads.
 constexpr double most_chunk_work = 2e7;
-constexpr int batches_ahead = 16;
 
 struct ChunkAlignments : kernel::ChunkResult {
   std::shared_ptr<AlignmentBatch::Arrays> arrays;
@@ -60,14 +59,27 @@ double work_in(const PairBatch& batch) {
   return batch.work_before(batch.items());
 }
 
+/// What a pair's size is judged against.
+struct Scale {
+  double total_work = 0;  ///< Or 0 if it is unknown.
+  int threads = 1;
+
+  /// A larger pair gets the whole device. With fewer than four to a thread, the last would leave most idle.
+  double most_cells_for_a_worker(const PairBatch& batch) const {
+    const double cells = std::max(total_work, work_in(batch)) / work_of(0, 0, 1);
+    return std::clamp(cells / (4 * threads), tiny_pair, large_pair);
+  }
+};
+
 class Worker {
  public:
-  Worker(Context& context, const Scheme& scheme, const PairStream& stream, ResultPool& pool, int threads)
+  Worker(Context& context, const Scheme& scheme, const PairStream& stream, ResultPool& pool,
+         const Scale& scale)
       : context_(context),
         scheme_(scheme),
         stream_(stream),
         pool_(pool),
-        threads_(threads),
+        scale_(scale),
         aligner_(context, scheme, context.options().max_memory > 0 ? 1 : workers_per_gpu) {}
 
   ChunkAlignments align_chunk(const PairBatch& batch, kernel::Chunk chunk) {
@@ -75,9 +87,7 @@ class Worker {
     for (std::int64_t index = 0; index < std::ssize(pairs_); ++index) {
       pairs_[index] = batch.pair(chunk.begin + index);
     }
-    // With fewer than four to a thread, the last pairs would leave most threads idle.
-    const double most_cells =
-        std::clamp(work_in(batch) / work_of(0, 0, 1) / (4 * threads_), tiny_pair, large_pair);
+    const double most_cells = scale_.most_cells_for_a_worker(batch);
     ChunkAlignments result = pool_.take();
     aligner_.align(pairs_, most_cells, *result.arrays);
     for (std::int64_t index = 0; index < std::ssize(pairs_); ++index) {
@@ -109,7 +119,7 @@ class Worker {
   const Scheme& scheme_;
   const PairStream& stream_;
   ResultPool& pool_;
-  int threads_;
+  Scale scale_;
   BatchAligner aligner_;
   std::vector<SequencePair> pairs_;
 };
@@ -163,20 +173,22 @@ class Job {
                     : most_chunk_work) /
         scheme_.strands();
     return {.phase = phase,
-            .per_unit = {.cpu_thread_seconds = 2e-9 * scheme_.strands(),
+            .per_unit = {.cpu_thread_seconds = 3e-9 * scheme_.strands(),
                          .gpu_seconds = 3e-11 * scheme_.strands()},
             .total_work = total_work_,
             .least_gpu_work = most_work / 2,
             .most_work = most_work,
             .workers_per_gpu = workers_per_gpu,
-            .batches_ahead = batches_ahead};
+            // A batch of records is about one chunk of a GPU's.
+            .batches_ahead = std::min(context_.cpu().threads(), workers_per_gpu) + 6};
   }
 
   kernel::Stream<PairBatch, ChunkAlignments> scheduled() {
+    const Scale scale{.total_work = total_work_.value_or(0), .threads = context_.cpu().threads()};
     return {.read = [this] { return next_batch(); },
             .make_worker =
-                [this, threads = context_.cpu().threads()](Context& context) {
-                  return [worker = std::make_shared<Worker>(context, scheme_, stream_, pool_, threads)](
+                [this, scale](Context& context) {
+                  return [worker = std::make_shared<Worker>(context, scheme_, stream_, pool_, scale)](
                              const PairBatch& batch, kernel::Chunk& chunk) {
                     return worker->align_chunk(batch, chunk);
                   };
