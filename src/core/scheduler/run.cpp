@@ -127,11 +127,23 @@ class Run {
       start_gpus();
     }
     if (kind() != Device::Kind::gpu) {
-      start_workers(Device::cpu(), context_.cpu().threads());
+      start_workers(Device::cpu(), cpu_workers());
     }
     if (kind() == Device::Kind::automatic) {
       spawn([this] { start_gpus_when_they_pay(); });
     }
+  }
+
+  int workers_per_gpu(int gpus) const {
+    return std::min(pace_.workers_per_gpu, std::max(context_.cpu().threads() / gpus, 2));
+  }
+
+  /// A job that asks for more than two workers a GPU keeps their threads busy, so those are not the CPU's
+  /// too.
+  int cpu_workers() const {
+    const int gpus = kind() == Device::Kind::gpu_and_cpu ? static_cast<int>(context_.gpus().size()) : 0;
+    const int feeding = gpus == 0 ? 0 : gpus * std::max(workers_per_gpu(gpus) - 2, 0);
+    return std::max(context_.cpu().threads() - feeding, 1);
   }
 
   void start_workers(Device device, int count) {
@@ -142,9 +154,8 @@ class Run {
 
   void start_gpus() {
     const std::vector<Device> gpus = context_.gpus();
-    const int threads_per_gpu = context_.cpu().threads() / static_cast<int>(gpus.size());
     for (const Device gpu : gpus) {
-      start_workers(gpu, std::min(pace_.workers_per_gpu, std::max(threads_per_gpu, 2)));
+      start_workers(gpu, workers_per_gpu(static_cast<int>(gpus.size())));
     }
   }
 
