@@ -28,16 +28,15 @@ TemporaryFile::TemporaryFile(std::string contents) : contents_(std::move(content
 
 void TemporaryFile::write(const void* bytes, std::size_t size) {
   require(std::fwrite(bytes, 1, size, file_.get()) == size);
+  size_ += size;
 }
 
 void TemporaryFile::rewind() {
   require(std::fseek(file_.get(), 0, SEEK_SET) == 0);
 }
 
-std::size_t TemporaryFile::read(void* bytes, std::size_t size) {
-  const std::size_t done = std::fread(bytes, 1, size, file_.get());
-  require(std::ferror(file_.get()) == 0);
-  return done;
+void TemporaryFile::read(void* bytes, std::size_t size) {
+  require(std::fread(bytes, 1, size, file_.get()) == size);
 }
 
 void TemporaryFile::require(bool success) const {

@@ -16,8 +16,10 @@ class TemporaryFile {
 
   void write(const void* bytes, std::size_t size);
   void rewind();
-  /// Less than `size` only at the end.
-  std::size_t read(void* bytes, std::size_t size);
+  /// So much must be left.
+  void read(void* bytes, std::size_t size);
+  /// How much has been written.
+  std::size_t size() const { return size_; }
 
  private:
   struct Close {
@@ -29,6 +31,7 @@ class TemporaryFile {
   std::string contents_;
   std::string folder_;
   std::unique_ptr<std::FILE, Close> file_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace headrace::seq

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdio>
 #include <functional>
-#include <memory>
+#include <optional>
 #include <vector>
 
 #include "headrace/seq/find.hpp"
+#include "seq/temporary_file.hpp"
 
 namespace headrace::seq::finding {
 
@@ -22,13 +22,9 @@ class MatchSpool {
   void drain(const std::function<void(std::vector<Match>&)>& take);
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   std::size_t most_in_memory_;
   std::vector<Match> latest_;
-  std::unique_ptr<std::FILE, Close> file_;
+  std::optional<TemporaryFile> file_;
   std::size_t blocks_in_file_ = 0;
 };
 

@@ -1,5 +1,6 @@
 // SAM lists every target before its first alignment, and zipped targets are too many to hold. So their lines
 // go straight out, while the alignments wait in a temporary file.
+#include <algorithm>
 #include <cstddef>
 #include <string>
 
@@ -56,9 +57,11 @@ class ZippedSamWriter final : public BulkWriter {
   std::vector<std::string> finish() override {
     output_->write(sam::program_line(command_line_));
     held_back_.rewind();
-    std::string block(std::size_t{1} << 20, '\0');
-    while (const std::size_t size = held_back_.read(block.data(), block.size())) {
-      output_->write({block.data(), size});
+    std::string block;
+    for (std::size_t left = held_back_.size(); left > 0; left -= block.size()) {
+      block.resize(std::min(left, std::size_t{1} << 20));
+      held_back_.read(block.data(), block.size());
+      output_->write(block);
     }
     std::vector<std::string> notes;
     query_names_.add_note(notes);
