@@ -30,6 +30,8 @@ test-extra   ncbi-blast+           program:blastp
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
 test-extra   tre-agrep             program:tre-agrep
+test-extra   seqkit                program:seqkit
+bench        libedlib-dev          header:edlib.h
 bench        libparasail-dev       header:parasail.h
 bench        libwfa2-dev           header:wfa2lib
 bench-extra  fasta3                program:ssearch36

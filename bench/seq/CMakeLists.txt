@@ -26,3 +26,7 @@ if(HYPERSCAN_LIBRARY)
   target_compile_definitions(headrace-bench PRIVATE HEADRACE_WITH_HYPERSCAN)
   target_link_libraries(headrace-bench PRIVATE ${HYPERSCAN_LIBRARY})
 endif()
+
+find_library(EDLIB_LIBRARY edlib REQUIRED)
+target_sources(headrace-bench PRIVATE approximate.cpp approximate_workload.cpp)
+target_link_libraries(headrace-bench PRIVATE ${EDLIB_LIBRARY})

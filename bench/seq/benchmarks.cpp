@@ -2,6 +2,7 @@
 
 #include "seq/align.hpp"
 #include "seq/pairs.hpp"
+#include "seq/approximate.hpp"
 #include "seq/ranks.hpp"
 #include "seq/exact.hpp"
 #include "seq/reader.hpp"
@@ -19,6 +20,7 @@ std::vector<Benchmark> seq_benchmarks() {
   add(reader_benchmarks());
   add(pairs_benchmarks());
   add(search_benchmarks());
+  add(approximate_benchmarks());
   add(ranks_benchmarks());
   return all;
 }
