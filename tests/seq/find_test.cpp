@@ -42,14 +42,14 @@ constexpr int rounds = 40;
 constexpr int rounds = 8;
 #endif
 
-/// The last of a run of equal distances between higher ones, looking back no further than `length`.
-bool is_minimum(const std::vector<int>& distances, std::int64_t end, std::int64_t length) {
+/// The last of a run of equal distances between higher ones, looking back no further than 64 ends.
+bool is_minimum(const std::vector<int>& distances, std::int64_t end) {
   std::int64_t before = end - 1;
-  while (before >= end - length && distances[before] == distances[end]) {
+  while (before >= end - 64 && distances[before] == distances[end]) {
     --before;
   }
   return (end + 1 == std::ssize(distances) || distances[end + 1] > distances[end]) &&
-         (before < end - length || distances[before] > distances[end]);
+         (before < end - 64 || distances[before] > distances[end]);
 }
 
 void add_reference_matches(const std::string& probe, std::string_view text, const FindOptions& options,
@@ -61,8 +61,7 @@ void add_reference_matches(const std::string& probe, std::string_view text, cons
   for (match.end = 1; match.end < std::ssize(distances); ++match.end) {
     match.distance = distances[match.end];
     const bool any_end = options.report != FindReport::minima || options.hamming || match.distance == 0;
-    if (match.distance <= options.errors &&
-        (any_end || is_minimum(distances, match.end, std::ssize(probe)))) {
+    if (match.distance <= options.errors && (any_end || is_minimum(distances, match.end))) {
       match.begin = match.end - (options.hamming ? std::ssize(probe)
                                                  : test::reference_stretch(probe, text.substr(0, match.end),
                                                                            rule, match.distance));
@@ -172,7 +171,7 @@ class FindTest : public test::BackendTest {
     return all;
   }
 
-  /// `END:DISTANCE` for each match of one pattern on the forward strand.
+  /// `START-END:DISTANCE` for each match of one pattern on the forward strand.
   std::string ends_of(const std::string& pattern, const std::string& text, FindOptions options) {
     options.strand = FindStrand::forward;
     std::string ends;
@@ -220,6 +219,19 @@ TEST_P(FindTest, ReportsDipsPlateausAndOverlaps) {
     EXPECT_EQ(ends_of("AAAA", "AAAAAA", {.errors = errors}), "1-4:0 2-5:0 3-6:0");
   }
   EXPECT_EQ(ends_of("AAAA", "AAAAAC", {.errors = 1, .hamming = true}), "1-4:0 2-5:0 3-6:1");
+}
+
+TEST_P(FindTest, AShoulderIsAMatchOnlyFarFromItsDip) {
+  for (const std::size_t shoulder : {64, 65}) {
+    // The distance is 0 once, and then 1 for as long as the As go on.
+    const Case given{.patterns = {{.name = "p", .letters = "CAAAA"}},
+                     .records = {{.name = "r", .letters = "CAAAA" + std::string(shoulder, 'A')}},
+                     .options = {.errors = 1, .strand = FindStrand::forward}};
+    for (unsigned seed = 0; seed < 8; ++seed) {
+      RaggedSource ragged(given.records, seed);
+      EXPECT_EQ(find_in(context(), given, ragged).size(), shoulder == 64 ? 1 : 2);
+    }
+  }
 }
 
 TEST_P(FindTest, OnlyAPatternsNMatchesAnNInTheText) {

@@ -61,6 +61,7 @@ struct Pace {
   Cost per_unit;                       ///< Of a unit of work.
   std::optional<double> total_work{};  ///< If it is roughly known: for progress, and for `auto`.
   double least_gpu_work = 0;           ///< A smaller chunk does not fill a GPU.
+  double least_cpu_work = 0;           ///< A smaller chunk takes a CPU thread hardly less time.
   double most_work = std::numeric_limits<double>::infinity();  ///< In a chunk of several items.
   /// Each has its own thread and stream, so that with two, one's transfers overlap the other's kernels. Ask
   /// for more if the host's part of a chunk takes longer than the GPU's. Beyond two they are limited by the

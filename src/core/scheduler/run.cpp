@@ -233,8 +233,10 @@ class Run {
               .chunk_seconds = gpu_chunk_seconds,
               .least_work = pace_.least_gpu_work};
     }
-    return {
-        .team = cpu_team, .rate = 1 / pace_.per_unit.cpu_thread_seconds, .chunk_seconds = cpu_chunk_seconds};
+    return {.team = cpu_team,
+            .rate = 1 / pace_.per_unit.cpu_thread_seconds,
+            .chunk_seconds = cpu_chunk_seconds,
+            .least_work = pace_.least_cpu_work};
   }
 
   /// Whether the run can go on without this GPU: `auto` never promised one, nor `gpu+cpu` any but the first.

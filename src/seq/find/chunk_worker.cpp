@@ -40,7 +40,7 @@ Findings ChunkWorker::find(const TextBatch& batch, kernel::Chunk& chunk) {
   load_window(batch, chunk);
   scan(chunk);
   if (plan_->minima_only) {
-    keep_minima(occurrences_, plan_->probes);
+    keep_minima(occurrences_);
   }
   make_matches(batch, chunk);
   if (plan_->best_only) {

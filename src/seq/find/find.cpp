@@ -39,6 +39,8 @@ kernel::Pace pace_of(const Plan& plan, const RecordSource& records) {
           .per_unit = cost,
           .total_work = records.expected_letters(),
           .least_gpu_work = least_gpu_seconds / cost.gpu_seconds,
+          // Every chunk scans its context again, and starts each pattern's automaton.
+          .least_cpu_work = static_cast<double>(4096 + 4 * plan.context()),
           // Staging the text and formatting the matches take the host longer than the scan takes a GPU.
           .workers_per_gpu = 4,
           .batches_ahead = batches_ahead};

@@ -6,6 +6,7 @@
 
 #include "headrace/seq/find.hpp"
 #include "seq/find/probes.hpp"
+#include "seq/find/selection.hpp"
 
 namespace headrace::seq::finding {
 
@@ -16,7 +17,7 @@ struct Plan {
        std::optional<FindFormat> wanted_format);
 
   /// How many ends before one must be known to judge it.
-  std::int64_t look_back() const { return minima_only ? probes.reach() : 0; }
+  std::int64_t look_back() const { return minima_only ? longest_shoulder : 0; }
   /// How many letters before an end must be known to judge it.
   std::int64_t context() const { return look_back() + probes.reach(); }
   /// Whether a match can be judged only at the end of its record.

@@ -4,7 +4,7 @@
 
 namespace headrace::seq::finding {
 
-void keep_minima(std::vector<match::Occurrence>& occurrences, const Probes& probes) {
+void keep_minima(std::vector<match::Occurrence>& occurrences) {
   struct Verdict {
     std::int32_t shadow = 0;  // For how many more ends a lower distance before this run counts.
     bool outdone = false;     // By the next end.
@@ -24,7 +24,7 @@ void keep_minima(std::vector<match::Occurrence>& occurrences, const Probes& prob
     }
     verdicts[cursor].outdone = here.distance <= before.distance;
     if (before.distance < here.distance) {
-      verdicts[index].shadow = static_cast<std::int32_t>(probes.length(here.pattern));
+      verdicts[index].shadow = longest_shoulder;
     } else if (before.distance == here.distance) {
       verdicts[index].shadow = std::max(verdicts[cursor].shadow - 1, 0);
     }

@@ -6,13 +6,17 @@
 #include <vector>
 
 #include "headrace/seq/find.hpp"
-#include "seq/find/probes.hpp"
+#include "seq/match/engine.hpp"
 
 namespace headrace::seq::finding {
 
+/// A lower distance more than so many ends before an end has no say in whether that is a minimum. Without a
+/// limit, a chunk could depend on any amount of text before it.
+inline constexpr std::int32_t longest_shoulder = 64;
+
 /// Of occurrences in order, keeps those with no errors, and the last of each run of equal distances between
-/// higher ones. What lies more than the probe's length before an end counts as higher.
-void keep_minima(std::vector<match::Occurrence>& occurrences, const Probes& probes);
+/// higher ones.
+void keep_minima(std::vector<match::Occurrence>& occurrences);
 
 /// The least distance of each pattern in one record.
 class LeastDistances {
