@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <bit>
 #include <utility>
 
 #include "headrace/core/error.hpp"
@@ -55,12 +55,22 @@ void fill(SequenceParser& parser, RecordBatch& batch, const BatchLimits& limits)
   } while (has_room() && read_carefully(parser, batch, limits) && has_room());
 }
 
+// An open hash table, since for a million records std::unordered_set takes longer than reading them does.
 std::optional<std::string_view> first_repeated_name(const std::vector<Record>& records) {
-  std::unordered_set<std::string_view> seen;
+  struct Slot {
+    std::size_t hash = 0;
+    const Record* record = nullptr;
+  };
+  std::vector<Slot> slots(std::bit_ceil(2 * records.size()));
   for (const Record& record : records) {
-    if (!seen.insert(record.name).second) {
-      return record.name;
+    const std::size_t hash = std::hash<std::string>()(record.name);
+    std::size_t place = hash & (slots.size() - 1);
+    for (; slots[place].record != nullptr; place = (place + 1) & (slots.size() - 1)) {
+      if (slots[place].hash == hash && slots[place].record->name == record.name) {
+        return record.name;
+      }
     }
+    slots[place] = {.hash = hash, .record = &record};
   }
   return std::nullopt;
 }
