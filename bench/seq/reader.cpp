@@ -152,13 +152,11 @@ void parse(Trial& trial, const Shape& shape) {
     });
     return static_cast<double>(file.bytes()) / 1e9 / seconds;
   };
+  const double batches = rate(letters_in_batches, file.letters());
+  const double records = rate(letters_in_records, file.letters());
   const Limit limit{.value = rate(bytes_unparsed, file.bytes()), .name = "reading without parsing"};
-  trial.report(
-      {.name = "batches", .value = rate(letters_in_batches, file.letters()), .unit = "GB/s", .limit = limit});
-  trial.report({.name = "whole records",
-                .value = rate(letters_in_records, file.letters()),
-                .unit = "GB/s",
-                .limit = limit});
+  trial.report({.name = "batches", .value = batches, .unit = "GB/s", .limit = limit});
+  trial.report({.name = "whole records", .value = records, .unit = "GB/s", .limit = limit});
 }
 
 }  // namespace

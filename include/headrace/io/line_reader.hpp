@@ -37,7 +37,10 @@ class LineReader {
 
   /// For a caller that parses many lines at once: what `next_part` has just returned, or an end of it, with
   /// its `\n` and all that is at hand after that.
-  std::string_view at_hand_from(std::string_view line) const { return {line.data(), buffer_.data() + end_}; }
+  std::string_view at_hand_from(std::string_view line) const {
+    const std::string_view all(buffer_.data(), end_);
+    return all.substr(line.data() - buffer_.data());
+  }
   /// Passes over whole lines that are at hand.
   void skip(std::size_t bytes, std::int64_t lines) {
     begin_ += bytes;

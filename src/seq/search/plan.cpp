@@ -32,7 +32,7 @@ LetterSet known_letters(const SubstitutionMatrix& matrix) {
   return known;
 }
 
-const SearchOptions& checked(const SearchOptions& options) {
+SearchOptions checked(const SearchOptions& options) {
   if (options.top < 1) {
     throw InputError("the number of top hits must be at least 1");
   }
