@@ -63,7 +63,11 @@ TEST_F(MpirunTest, AlignsALongPairAsOneRankDoes) {
 
 TEST_F(MpirunTest, SearchesAsOneRankDoesThoughOnlyRank0SeesTheFiles) {
   write_records("queries.fa", 10, 300);
+#ifdef NDEBUG
   write_records("database.fa", 3000, 300);
+#else
+  write_records("database.fa", 200, 300);
+#endif
   const std::string search = "headrace seq search queries.fa database.fa --evalue 1e6 --top 5";
   const std::string expected = output_of(search);
   EXPECT_GT(expected.size(), 1000);

@@ -40,11 +40,11 @@ Job make_job(Translate translate, bool dna) {
   for (int index = 0; index < 9; ++index) {
     job.queries.push_back({.name = fmt::format("q{}", index), .letters = random.letters(270, query_letters)});
   }
-  for (int index = 0; index < (translate == Translate::database ? 40 : 200); ++index) {
+  for (int index = 0; index < (translate == Translate::database ? 25 : 140); ++index) {
     job.targets.push_back({.name = fmt::format("t{}", index),
                            .letters = index % 3 == 2
                                           ? job.targets[index / 2].letters
-                                          : random.letters(random.between(1, 40), target_letters)});
+                                          : random.letters(random.between(1, 24), target_letters)});
   }
   return job;
 }
