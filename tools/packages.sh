@@ -17,7 +17,7 @@ build        libtbb-dev            header:oneapi/tbb.h
 build        libzstd-dev           header:zstd.h
 build        nlohmann-json3-dev    header:nlohmann/json.hpp
 build        zlib1g-dev            header:zlib.h
-build-extra  libopenmpi-dev        program:mpicxx
+build-extra  libopenmpi-dev        header:mpi/mpi.h
 build-extra  libisal-dev           header:isa-l/igzip_lib.h
 test         libboost-context-dev  library:libboost_context.so
 test         libgmock-dev          header:gmock/gmock.h

@@ -39,10 +39,9 @@ std::string_view variable(const char* name) {
 
 std::optional<int> number_in(const char* name) {
   const std::string_view text = variable(name);
-  const char* const end = text.data() + text.size();
   int number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && stop == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 fs::path plugin_path() {
