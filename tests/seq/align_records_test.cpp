@@ -116,6 +116,50 @@ TEST(AlignRecords, ReportsProgressAndCanBeStopped) {
   EXPECT_LT(fraction, 1);
 }
 
+/// A sink that makes a line of each pair on the workers, and collects them.
+PairSink lines_into(std::string& all) {
+  return {.format =
+              [](const AlignedPairs& pairs, std::string& text) {
+                AlignedPair pair;
+                for (std::int64_t index = 0; index < pairs.size(); ++index) {
+                  pairs.read(index, pair);
+                  text += fmt::format("{} {} {}\n", pair.query.name, pair.target.name,
+                                      describe(pair.records.query, pair.records.target, pair.alignment));
+                }
+              },
+          .consume = [&all](const AlignedPairs& /*pairs*/, std::string_view text) { all += text; }};
+}
+
+TEST(AlignRecords, StreamsQueriesAndZipsSources) {
+  std::vector<std::size_t> lengths(300, 40);
+  lengths[100] = 4200;
+  const std::vector<Record> queries = random_records(lengths, 1);
+  lengths[7] = 0;
+  const std::vector<Record> targets = random_records(lengths, 2);
+  Context context({.device = Device::cpu(), .threads = 3, .max_memory = 1 << 20});
+  std::string zipped;
+  std::string against_first;
+  for (std::size_t index = 0; index < queries.size(); ++index) {
+    const auto line = [&](std::size_t target) {
+      const Alignment alone = align(context, queries[index].letters, targets[target].letters);
+      return fmt::format("r{} r{} {}\n", index, target, describe(index, target, alone));
+    };
+    zipped += line(index);
+    against_first += line(0);
+  }
+
+  std::string lines;
+  RecordList query_source(queries);
+  RecordList target_source(targets);
+  align_zipped(context, query_source, target_source, {}, lines_into(lines));
+  EXPECT_EQ(lines, zipped);
+
+  lines.clear();
+  query_source = RecordList(queries);
+  align_records(context, query_source, Selection(std::span(targets).first(1)), {}, lines_into(lines));
+  EXPECT_EQ(lines, against_first);
+}
+
 TEST(Selection, RefusesARegionOutsideTheRecords) {
   const std::vector<Record> records = random_records({10}, 1);
   EXPECT_THROW(Selection(records, {{.record = 1}}), InputError);

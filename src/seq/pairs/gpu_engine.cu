@@ -145,6 +145,7 @@ class GpuEngine final : public Engine {
       }
       const FillArguments arguments{
           .rules = setup_.rules,
+          .operands = Operands::of(setup_.rules),
           .cell_bytes = cell_bytes_,
           .table = table_.data(),
           .codes = codes_.device.data(),

@@ -6,21 +6,16 @@
 //     When thread 0         [#########]    the team has crossed the band, it starts a new pass further down,
 //     from the thread 1            [######]    row that its last thread left in memory.
 //
-// A cell takes one look-up in shared memory, three DPX instructions and two additions, in 32 bits. Only its
-// low byte is stored for the walk, so a warp's step writes 512 consecutive bytes. Then the first thread of
-// each team walks back, and appends its runs to one list.
+// Only a cell's low byte is stored for the walk, so a warp's step writes 512 consecutive bytes. Then the
+// first thread of each team walks back, and appends its runs to one list.
 #pragma once
 
-#include "headrace/kernel/cuda.cuh"
+#include "seq/pairs/gpu_column.cuh"
 #include "seq/pairs/walk.hpp"
 
 namespace headrace::seq::pairs {
 
-inline constexpr int gpu_strip_rows = 16;
 using GpuStaircase = Staircase<gpu_strip_rows>;
-
-/// Scores must stay within this, so that a row's number fits beneath one.
-inline constexpr std::int64_t gpu_score_range = std::int64_t{1} << 26;
 
 struct Squad {
   std::int64_t scratch = 0;  ///< Where its part starts. First come the teams' rows, then the cells.
@@ -42,6 +37,7 @@ struct Squad {
 
 struct FillArguments {
   Rules rules;
+  Operands operands;
   int cell_bytes = 0;  ///< 0 for scores only, and 4 for a scoring so steep that 1 will not do.
   const PairTable* table = nullptr;
   const std::uint8_t* codes = nullptr;
@@ -53,18 +49,11 @@ struct FillArguments {
   std::uint32_t* runs = nullptr;
 };
 
-/// A block's copy of the scores, each raised by the cost of a gap's first letter. Rows are spaced so that the
-/// pairs of bases lie in different banks.
-struct SharedScores {
-  static constexpr int stride = PairTable::codes + 4;
-  static constexpr int bytes = PairTable::codes * stride * sizeof(int);
-};
-
 /// One thread's share of a task.
 template <bool local>
 class TeamMember {
   static constexpr int rows = gpu_strip_rows;
-  static constexpr int none = -(1 << 30);
+  static constexpr int none = no_gpu_score;
 
  public:
   __device__ TeamMember(const FillArguments& arguments, const Squad& squad, int lane)
@@ -124,12 +113,6 @@ class TeamMember {
   __device__ void add_run(int index, std::uint32_t run) const { run_at(index) = static_cast<int>(run); }
 
  private:
-  /// A cell's score less the cost of a gap's first letter, and the score of the best insertion into it.
-  struct Above {
-    int opened;
-    int insertion;
-  };
-
   __device__ uint4* cells_at(int pass, int step) const {
     return cells_ + (std::int64_t{pass} * squad_.steps() + step) * arguments_.cell_bytes * kernel::warp_size;
   }
@@ -151,7 +134,7 @@ class TeamMember {
       return {rules_.edge_score(0, column) - open_, none};
     }
     if (column > staircase_.last_column(strip - 1)) {
-      return {none, none};
+      return {};
     }
     const int2 cell = row_[column * squad_.teams()];
     return {cell.x, cell.y};
@@ -167,9 +150,7 @@ class TeamMember {
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       const int code = top + r < task_.rows ? words[r / 4] >> (8 * (r % 4)) & 0xff : PairTable::query_padding;
-      score_row_[r] = code * SharedScores::stride * sizeof(int);
-      opened_[r] = first == 1 ? rules_.edge_score(top + r + 1, 0) - open_ : none;
-      deletion_[r] = none;
+      column_.start_row(r, code, first == 1 ? rules_.edge_score(top + r + 1, 0) - open_ : none);
     }
   }
 
@@ -187,8 +168,8 @@ class TeamMember {
     start_strip(strip, first);
 
     int corner = leads && first > 1 ? load_above(strip, first - 1).opened : none;
-    Above next = leads ? load_above(strip, first) : Above{none, none};
-    Above below{none, none};
+    Above next = leads ? load_above(strip, first) : Above{};
+    Above below;
     unsigned letters = first <= last ? target[(first - 1) / 4] >> (8 * ((first - 1) % 4)) : 0;
     int best_key = -open_ * rows + rows - 1;
     int best_column = 0;
@@ -200,7 +181,7 @@ class TeamMember {
                            __shfl_up_sync(kernel::all_lanes, below.insertion, 1)};
         above = rank_ == 0 ? next : passed;
       }
-      below = {none, none};
+      below = {};
       if (first <= column && column <= last) {
         const int letter = letters & 0xff;
         // Both loads are for the next step.
@@ -208,17 +189,19 @@ class TeamMember {
         if (leads) {
           next = load_above(strip, column + 1);
         }
-        below = advance(letter, column == 1 ? rules_.edge_score(strip * rows, 0) - open_ : corner, above);
+        below =
+            column_.advance<local>(arguments_.operands, letter,
+                                   column == 1 ? rules_.edge_score(strip * rows, 0) - open_ : corner, above);
         store(cells);
         if (trails) {
           row_[column * squad_.teams()] = make_int2(below.opened, below.insertion);
         }
         if constexpr (local) {
-          const int key = highest_key();
+          const int key = column_.highest_key();
           best_column = key > (best_key | (rows - 1)) ? column : best_column;
           best_key = best_column == column ? key : best_key;
         } else if (last_row < rows && (rules_.free.target_end || column == task_.columns)) {
-          best_.offer({.score = opened_at(last_row) + open_, .row = task_.rows, .column = column});
+          best_.offer({.score = column_.opened_at(last_row) + open_, .row = task_.rows, .column = column});
         }
       }
       corner = above.opened;
@@ -233,64 +216,22 @@ class TeamMember {
     }
   }
 
-  /// Moves one column to the right.
-  __device__ __forceinline__ Above advance(int letter, int diagonal, Above above) {
-    const int extend = -rules_.gap_extend;
-#pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      const int pair =
-          diagonal + *kernel::shared_memory<int>(score_row_[r] + letter * static_cast<int>(sizeof(int)));
-      diagonal = opened_[r];
-      deletion_[r] = __viaddmax_s32(deletion_[r], extend, opened_[r]);
-      above.insertion = __viaddmax_s32(above.insertion, extend, above.opened);
-      const int cell = local ? __vimax3_s32_relu(pair, deletion_[r], above.insertion)
-                             : __vimax3_s32(pair, deletion_[r], above.insertion);
-      opened_[r] = above.opened = cell - open_;
-    }
-    return above;
-  }
-
   __device__ __forceinline__ void store(uint4* cells) const {
     if (arguments_.cell_bytes == 1) {
-      *cells = make_uint4(low_bytes(0), low_bytes(4), low_bytes(8), low_bytes(12));
+      *cells = column_.low_bytes();
     } else if (arguments_.cell_bytes > 1) {
 #pragma unroll
       for (int r = 0; r < rows; ++r) {
-        reinterpret_cast<int*>(cells + r / 4 * kernel::warp_size)[r % 4] = opened_[r];
+        reinterpret_cast<int*>(cells + r / 4 * kernel::warp_size)[r % 4] = column_.opened[r];
       }
     }
-  }
-
-  __device__ __forceinline__ unsigned low_bytes(int r) const {
-    return __byte_perm(__byte_perm(opened_[r], opened_[r + 1], 0x40),
-                       __byte_perm(opened_[r + 2], opened_[r + 3], 0x40), 0x5410);
-  }
-
-  /// The column's best score, above four bits that are the higher for an earlier row.
-  __device__ __forceinline__ int highest_key() const {
-    int key = none;
-#pragma unroll
-    for (int r = 0; r < rows; r += 2) {
-      key = __vimax3_s32(key, opened_[r] * rows + (rows - 1 - r), opened_[r + 1] * rows + (rows - 2 - r));
-    }
-    return key;
-  }
-
-  /// Registers cannot be indexed.
-  __device__ __forceinline__ int opened_at(int row) const {
-    int opened = 0;
-#pragma unroll
-    for (int r = 0; r < rows; ++r) {
-      opened = r <= row ? opened_[r] : opened;
-    }
-    return opened;
   }
 
   __device__ __forceinline__ void offer_last_column(int strip) {
 #pragma unroll
     for (int r = 0; r < rows; ++r) {
       if (const int row = strip * rows + r + 1; row < task_.rows) {
-        best_.offer({.score = opened_[r] + open_, .row = row, .column = task_.columns});
+        best_.offer({.score = column_.opened[r] + open_, .row = row, .column = task_.columns});
       }
     }
   }
@@ -315,25 +256,14 @@ class TeamMember {
   int2* const row_;
   uint4* const cells_;
   End best_;
-
-  int score_row_[rows] = {};  // Where each row's scores start in shared memory.
-  int opened_[rows] = {};
-  int deletion_[rows] = {};
+  Column column_{};
 };
 
 inline constexpr int fill_threads = 64;
 
 template <bool local>
 __global__ void __launch_bounds__(fill_threads, 8) fill_and_walk(const FillArguments arguments) {
-  const int open = arguments.rules.gap_open + arguments.rules.gap_extend;
-  for (int index = static_cast<int>(threadIdx.x); index < PairTable::codes * PairTable::codes;
-       index += fill_threads) {
-    const int query = index / PairTable::codes;
-    const int target = index % PairTable::codes;
-    kernel::shared_memory<int>()[query * SharedScores::stride + target] =
-        arguments.table->scores[query][target] + open;
-  }
-  __syncthreads();
+  SharedScores::load(*arguments.table, arguments.operands);
   const std::int64_t warp = (std::int64_t{blockIdx.x} * fill_threads + threadIdx.x) / kernel::warp_size;
   if (warp < arguments.squads.size()) {
     TeamMember<local>(arguments, arguments.squads[warp], static_cast<int>(threadIdx.x) % kernel::warp_size)
