@@ -142,7 +142,7 @@ class Run {
   /// too.
   int cpu_workers() const {
     const int gpus = kind() == Device::Kind::gpu_and_cpu ? static_cast<int>(context_.gpus().size()) : 0;
-    const int feeding = gpus == 0 ? 0 : gpus * std::max(workers_per_gpu(gpus) - 2, 0);
+    const int feeding = gpus > 0 && workers_per_gpu(gpus) > 2 ? gpus * workers_per_gpu(gpus) : 0;
     return std::max(context_.cpu().threads() - feeding, 1);
   }
 

@@ -30,6 +30,8 @@ constexpr double large_pair = 0x1p30;
 constexpr int workers_per_gpu = 14;
 /// Some 35,000 short reads.
 constexpr double most_chunk_work = 2e7;
+/// Enough to fill the lanes of a few vectors.
+constexpr double least_cpu_work = 1e5;
 
 struct ChunkAlignments : kernel::ChunkResult {
   std::shared_ptr<AlignmentBatch::Arrays> arrays;
@@ -177,6 +179,7 @@ class Job {
                          .gpu_seconds = 3e-11 * scheme_.strands()},
             .total_work = total_work_,
             .least_gpu_work = most_work / 2,
+            .least_cpu_work = std::min(least_cpu_work, most_work),
             .most_work = most_work,
             .workers_per_gpu = workers_per_gpu,
             // A batch of records is about one chunk of a GPU's.
