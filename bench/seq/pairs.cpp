@@ -152,15 +152,16 @@ class Parasail {
   int align(parasail_function_t* kernel, const seq::SequencePair& pair) const {
     const auto rows = static_cast<int>(pair.query.size());
     const auto columns = static_cast<int>(pair.target.size());
+    const char* const query = pair.query.data();
+    const char* const target = pair.target.data();
     const std::unique_ptr<parasail_result_t, decltype(&parasail_result_free)> result(
-        kernel(pair.query.data(), rows, pair.target.data(), columns, scoring_.gap_open + scoring_.gap_extend,
-               scoring_.gap_extend, matrix_.get()),
+        kernel(query, rows, target, columns, scoring_.gap_open + scoring_.gap_extend, scoring_.gap_extend,
+               matrix_.get()),
         parasail_result_free);
     if (!result || parasail_result_is_saturated(result.get()) != 0) {
       return INT32_MIN;
     }
-    parasail_cigar_free(parasail_result_get_cigar(result.get(), pair.query.data(), rows, pair.target.data(),
-                                                  columns, matrix_.get()));
+    parasail_cigar_free(parasail_result_get_cigar(result.get(), query, rows, target, columns, matrix_.get()));
     return parasail_result_get_score(result.get());
   }
 

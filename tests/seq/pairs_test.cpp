@@ -60,8 +60,8 @@ Pairs random_pairs(RandomCases& random, int count, int shortest, int longest, Al
                                          : random.mutated(original, random.between(5, 20 + length), letters);
     if (random.one_in(3)) {
       const int shift = random.between(0, 12);
-      other =
-          (other + random.letters(random.between(0, 12), letters)).substr(std::min<int>(shift, other.size()));
+      other += random.letters(random.between(0, 12), letters);
+      other.erase(0, shift);
     }
     if (!protein && random.one_in(6)) {
       other = reverse_complement(other);
