@@ -53,7 +53,11 @@ void play_turn(Ledger& ledger, Player& player, int number, double now) {
     ledger.finish(number, {.chunk = player.assignment->chunk}, now);
     player.assignment.reset();
   }
-  if (!player.assignment && (player.assignment = ledger.take(number, now))) {
+  if (player.assignment) {
+    return;
+  }
+  player.assignment = ledger.take(number, now);
+  if (player.assignment) {
     const auto& [batch, chunk] = *player.assignment;
     const double work = batch->work_before(chunk.end) - batch->work_before(chunk.begin);
     player.work += work;

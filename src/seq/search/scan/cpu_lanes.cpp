@@ -118,7 +118,8 @@ class Lanes final : public CpuLanes {
         hn::Add(zero, hn::Set(tag, static_cast<T>(std::clamp<std::int64_t>(bar, 1, highest_score()) - 1)));
     std::int64_t unchecked_rows = rows_between_checks;
     for (std::int64_t column = 0; column < columns_; column += block_columns) {
-      if ((unchecked_rows += rows) >= rows_between_checks) {
+      unchecked_rows += rows;
+      if (unchecked_rows >= rows_between_checks) {
         cancellation_.throw_if_requested();
         unchecked_rows = 0;
       }

@@ -263,7 +263,7 @@ __device__ __forceinline__ Word sweep(const Scan& scan, Profile profile, const B
       }
       below = rows.advance(gaps, first_scores, second_scores, above);
       if (writes) {
-        __stcg(scan.border + place, below);
+        scan.border[place] = below;
       }
     }
     publish(progress, step);
