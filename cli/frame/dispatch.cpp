@@ -163,12 +163,16 @@ class Program {
       const CommandEntry* entry = find_command(commands_, path_, words);
       return entry != nullptr ? run_command(*entry, words)
                               : answer_without_command(commands_, path_, words, console_);
-    } catch (const Error&) {
+    } catch (const Cancelled&) {
       if (ranks_) {
         ranks_->throw_if_failed();
       }
+      throw;
+    } catch (const Error&) {
       // Ctrl-C reaches a whole pipeline, so an input that it cut off is not the cause to report.
-      interrupts_->cancellation().throw_if_requested();
+      if (!ranks_ || !ranks_->another_failed()) {
+        interrupts_->cancellation().throw_if_requested();
+      }
       throw;
     }
   }

@@ -46,6 +46,7 @@ class Communicator {
   void throw_if_stopped() const;
   /// Only the former.
   void throw_if_failed() const;
+  bool another_failed() const;
 
   /// For rank 0: has every other rank's `assist` call its function with this brief.
   void begin_job(const Message& brief);

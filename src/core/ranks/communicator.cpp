@@ -138,8 +138,12 @@ std::optional<Message> Communicator::try_receive(int from, int channel) {
   return state_->take(from, channel);
 }
 
+bool Communicator::another_failed() const {
+  return state_->failed;
+}
+
 void Communicator::throw_if_failed() const {
-  if (state_->failed) {
+  if (another_failed()) {
     std::rethrow_exception(state_->failure);
   }
 }

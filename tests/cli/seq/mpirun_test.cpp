@@ -87,6 +87,7 @@ TEST_F(MpirunTest, SaysEverythingOnce) {
   const Finished missing = run(on(3, "headrace seq align query.fa missing.fa -o out.paf"));
   EXPECT_EQ(missing.status, 2);
   EXPECT_EQ(missing.errors, align("query.fa missing.fa").errors);
+  EXPECT_EQ(run(on(2, "headrace seq align --misspelt")).errors, align("--misspelt").errors);
   expect_no_output_file();
 }
 
