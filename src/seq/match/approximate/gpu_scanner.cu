@@ -49,9 +49,9 @@ __global__ void __launch_bounds__(verify_threads)
     const std::uint32_t index = marks.queue[slot];
     const std::uint32_t cells = marks.words[index];
     marks.words[index] = 0;
-    wanted = wanted &&
-             verify_word(job, marks, members, index, cells, {.blocks = columns + thread, .stride = threads},
-                         [&](const Occurrence& occurrence) { return offer(sink, occurrence); });
+    wanted = wanted && verify_word(job, marks, members, index, cells,
+                                   {.blocks = columns, .thread = thread, .threads = threads},
+                                   [&](const Occurrence& occurrence) { return offer(sink, occurrence); });
   }
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "headrace/core/error.hpp"
 #include "headrace/core/integers.hpp"
 
 namespace headrace::seq::match::approximate {
@@ -13,11 +14,13 @@ namespace {
 
 /// Keeps a group's marks in a core's cache. The patterns with seeds are one group, however many.
 constexpr std::size_t most_members = 512;
+/// Leaves room for sums of lengths in 32 bits.
+constexpr std::size_t longest_pattern = std::size_t{1} << 28;
 /// 256 MiB of them.
 constexpr double most_seeds = 1 << 25;
 
 void add_masks(Plan& plan, std::string_view pattern, const LetterTable& table) {
-  const auto length = narrow<std::int32_t>(2 * pattern.size(), "twice the length of a pattern") / 2;
+  const auto length = static_cast<std::int32_t>(pattern.size());
   const PatternEntry entry{
       .first_mask = std::ssize(plan.masks), .length = length, .blocks = ceil_div(length, block_rows)};
   plan.entries.push_back(entry);
@@ -121,6 +124,10 @@ Plan make_plan(const std::vector<std::string>& patterns, LetterRule rule, Metric
   const LetterTable table(patterns, rule);
   Plan plan{.metric = metric, .errors = errors, .classes = table.classes()};
   for (const std::string& pattern : patterns) {
+    if (pattern.size() > longest_pattern) {
+      throw InputError("a pattern is longer than the limit of " + std::to_string(longest_pattern) +
+                       " letters");
+    }
     add_masks(plan, pattern, table);
   }
   LayoutChooser chooser(table, metric, errors);

@@ -75,9 +75,12 @@ struct Verification {
 /// Room for a column of the longest pattern. Threads side by side interleave theirs.
 struct ColumnSpace {
   Block<std::uint64_t>* blocks = nullptr;
-  std::int64_t stride = 1;
+  std::int64_t thread = 0;
+  std::int64_t threads = 1;
 
-  HEADRACE_HOST_DEVICE Block<std::uint64_t>& operator[](int index) const { return blocks[index * stride]; }
+  HEADRACE_HOST_DEVICE Block<std::uint64_t>& operator[](int index) const {
+    return blocks[index * threads + thread];
+  }
 };
 
 /// For one pattern. `report(occurrence)` returns whether to go on, and so do the methods.
