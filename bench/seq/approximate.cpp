@@ -80,6 +80,15 @@ std::array<Scan, 2> time_both_methods(const Trial& trial, Context& context, cons
   return scans;
 }
 
+void report_chosen(Trial& trial, const Scan& scan, double bytes_per_second, const std::vector<Peer>& peers) {
+  trial.report(
+      {.name = "auto",
+       .value = scan.rate,
+       .unit = std::string(unit),
+       .limit = Limit{.value = guides.patterns * bytes_per_second / giga, .name = "reading the text once"},
+       .peers = peers});
+}
+
 void guides_on_gpu(Trial& trial) {
   Context context = trial.gpu();
   const ApproximateWorkload& work = guides_in_a_gigabase();
@@ -88,12 +97,7 @@ void guides_on_gpu(Trial& trial) {
   // The integer pipe has half the lanes of the FP32 one, whose multiply-add counts twice.
   const double integer_operations = rates.fp32_flops / 4;
   const std::vector<Peer> peers{time_edlib(trial, work, chosen.found)};
-  trial.report({.name = "auto",
-                .value = chosen.rate,
-                .unit = std::string(unit),
-                .limit = Limit{.value = guides.patterns * rates.copy_bytes_per_second / giga,
-                               .name = "reading the text once"},
-                .peers = peers});
+  report_chosen(trial, chosen, rates.copy_bytes_per_second, peers);
   trial.report(
       {.name = "myers",
        .value = myers.rate,
@@ -118,12 +122,7 @@ void guides_on_cpu(Trial& trial, int wanted_threads) {
   if (const std::optional<Peer> sassy = time_sassy(work, threads)) {
     peers.push_back(*sassy);
   }
-  trial.report({.name = "auto",
-                .value = chosen.rate,
-                .unit = std::string(unit),
-                .limit = Limit{.value = guides.patterns * rates.copy_bytes_per_second / giga,
-                               .name = "reading the text once"},
-                .peers = peers});
+  report_chosen(trial, chosen, rates.copy_bytes_per_second, peers);
   // As with AVX-512, which joins logical operations of three inputs into one. Two more look a mask up.
   constexpr double operations_per_step = 17;
   trial.report({.name = "myers",
