@@ -64,7 +64,6 @@ headrace_add_library(seq
     match/exact/group.cpp
     match/exact/plan.cpp
     match/exact/tables.cpp
-    match/gpu_occurrences.cpp
     match/gpu_text.cpp
     match/sort_occurrences.cpp
     genetic_code.cpp
@@ -111,6 +110,8 @@ headrace_add_library(seq
     align/gpu_sweep.cu
     match/approximate/gpu_scanner.cu
     match/exact/gpu_scanner.cu
+    match/gpu_occurrences.cpp
+    match/gpu_sort.cu
     pairs/gpu_engine.cu
     search/scan/gpu_kernel.cu
   PUBLIC headrace::core headrace::io

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "seq/match/gpu_sort.hpp"
 #include "seq/match/sort_occurrences.hpp"
 
 namespace headrace::seq::match {
@@ -32,11 +33,20 @@ bool GpuOccurrences::collect(std::int64_t most, std::vector<Occurrence>& found,
     count_offers(most, launch);
   }
   if (count > 0) {
-    unsorted_.resize(static_cast<std::size_t>(count));
-    gpu.download(unsorted_.data(), slots_.data(), unsorted_.size() * sizeof(Occurrence));
-    append_sorted(unsorted_, found);
+    download_sorted(count, found);
   }
   return true;
+}
+
+void GpuOccurrences::download_sorted(std::int64_t count, std::vector<Occurrence>& found) {
+  // The host sorts fewer in the time that the kernels take to launch.
+  constexpr std::int64_t worth_kernels = 2048;
+  if (count >= worth_kernels) {
+    try_to_sort(worker_->gpu(), slots_.view().subview(0, count));
+  }
+  found.resize(static_cast<std::size_t>(count));
+  worker_->gpu().download(found.data(), slots_.data(), found.size() * sizeof(Occurrence));
+  ensure_sorted(found, unsorted_);
 }
 
 std::int64_t GpuOccurrences::count_offers(std::int64_t most,

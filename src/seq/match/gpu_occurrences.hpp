@@ -30,6 +30,7 @@ class GpuOccurrences {
                const std::function<void(const OccurrenceSink&)>& launch);
 
  private:
+  void download_sorted(std::int64_t count, std::vector<Occurrence>& found);
   std::int64_t count_offers(std::int64_t most, const std::function<void(const OccurrenceSink&)>& launch);
 
   Context* worker_;

@@ -38,4 +38,12 @@ void append_sorted(std::span<const Occurrence> unsorted, std::vector<Occurrence>
   }
 }
 
+void ensure_sorted(std::vector<Occurrence>& occurrences, std::vector<Occurrence>& scratch) {
+  if (!std::ranges::is_sorted(occurrences)) {
+    occurrences.swap(scratch);
+    occurrences.clear();
+    append_sorted(scratch, occurrences);
+  }
+}
+
 }  // namespace headrace::seq::match

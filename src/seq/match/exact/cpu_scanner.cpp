@@ -40,11 +40,7 @@ class CpuScanner final : public Scanner {
         }
       }
     }
-    if (!std::ranges::is_sorted(found)) {
-      std::swap(found, unsorted_);
-      found.clear();
-      append_sorted(unsorted_, found);
-    }
+    ensure_sorted(found, unsorted_);
     return true;
   }
 
