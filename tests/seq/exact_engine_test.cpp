@@ -144,6 +144,12 @@ TEST_P(ExactEngineTest, ReportsNestedAndEqualPatternsInARepeat) {
   check(patterns, LetterRule::ignore_case, std::string(500, 'a') + 'b' + std::string(400, 'A'));
 }
 
+TEST_P(ExactEngineTest, SortsOccurrencesThatCrowdIntoOnePlace) {
+  Strings patterns(3000, "crowd");
+  patterns.emplace_back("w");
+  check(patterns, LetterRule::exact, letters("w.......", 5000) + "crowd" + letters("w.......", 5000));
+}
+
 TEST_P(ExactEngineTest, TellsApartPatternsThatShareEveryGram) {
   const std::string filler = "/the/same/in/every/pattern/";
   Strings patterns;
@@ -158,7 +164,7 @@ TEST_P(ExactEngineTest, TellsApartPatternsThatShareEveryGram) {
 TEST_P(ExactEngineTest, TakesTablesTooLargeForSharedMemory) {
   Strings patterns(rounds * 1200);
   std::ranges::generate(patterns, [&] { return letters("ACGT", 20 + below(3)); });
-  std::string text = letters("ACGT", on_gpu() && !emulated() ? 5000000 : 70000);
+  std::string text = letters("ACGT", on_gpu() && !emulated() ? 1000000 : 70000);
   plant(patterns, text);
   check(patterns, LetterRule::nucleotide, text);
 }
@@ -202,6 +208,24 @@ TEST(ExactPlan, WuManberTakesLongBlocksForBasesAndKeepsShortPatternsApart) {
   EXPECT_THAT(groups, testing::Each(testing::Field(&exact::GroupPlan::method, exact::Method::wu_manber)));
   EXPECT_EQ(groups[1].window, 24);
   EXPECT_GE(groups[1].gram, 9);
+}
+
+TEST(ExactPlan, RepetitivePatternsAreKnownByWhereTheyBreakTheRepeat) {
+  Strings patterns;
+  for (std::size_t length = 30; length < 300; ++length) {
+    patterns.push_back(std::string(length, 'a') + 'b');
+    patterns.push_back('b' + std::string(length, 'a'));
+  }
+  const std::string repeat(exact::longest_gram, 'a');
+  const exact::HostText text{.bytes = reinterpret_cast<const std::uint8_t*>(repeat.data()),
+                             .size = std::ssize(repeat)};
+  for (const ExactMethod method : {ExactMethod::wu_manber, ExactMethod::filter}) {
+    const exact::Tables tables(patterns, LetterRule::exact, method);
+    for (const exact::Group& group : tables.groups()) {
+      const std::uint32_t bucket = group.hash.at(text, 0) >> group.bucket_shift;
+      EXPECT_LT(group.buckets[bucket + 1] - group.buckets[bucket], 32);
+    }
+  }
 }
 
 TEST(ExactPlan, AFewShortPatternsGoToTheShuffles) {

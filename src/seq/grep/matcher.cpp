@@ -31,6 +31,23 @@ void remove_repeats(std::vector<std::string>& patterns) {
   patterns.resize(kept);
 }
 
+/// A line that holds a pattern holds its prefixes too, and nested patterns would each be reported all along a
+/// repeat. Very many are left alone, since sorting them would take longer than most searches.
+void remove_extensions(std::vector<std::string>& patterns) {
+  constexpr std::size_t most = 50'000;
+  if (patterns.size() > most) {
+    return;
+  }
+  std::ranges::sort(patterns);
+  std::vector<std::string> kept;
+  for (std::string& pattern : patterns) {
+    if (kept.empty() || !pattern.starts_with(kept.back())) {
+      kept.push_back(std::move(pattern));
+    }
+  }
+  patterns = std::move(kept);
+}
+
 match::ExactMethod method_of(GrepAlgorithm algorithm) {
   switch (algorithm) {
     case GrepAlgorithm::wu_manber:
@@ -56,6 +73,9 @@ Matcher::Matcher(std::vector<std::string> patterns, const GrepOptions& options)
       extent_(options.extent == GrepExtent::word_and_line ? GrepExtent::line : options.extent),
       patterns_(std::move(patterns)) {
   remove_repeats(patterns_);
+  if (extent_ == GrepExtent::any && options.report != GrepReport::matches) {
+    remove_extensions(patterns_);
+  }
   const auto is_trivial = [this](const std::string& pattern) { return std::ssize(pattern) <= errors_; };
   std::ranges::copy_if(patterns_, std::back_inserter(trivial_), is_trivial);
   std::erase_if(patterns_, is_trivial);

@@ -18,14 +18,14 @@ class Counts {
     for (const std::int32_t pattern : sample) {
       total += patterns.places[pattern].length - length + 1;
     }
-    const int bits = std::clamp(static_cast<int>(std::bit_width(total)) + 2, 12, 21);
+    const int bits = std::clamp(static_cast<int>(std::bit_width(total)) + 2, 12, 20);
     shift_ = 32 - bits;
     counts_.resize(std::size_t{1} << bits);
     for (const std::int32_t pattern : sample) {
       const HostText text = text_of(patterns, pattern);
       for (int offset = 0; offset + length <= patterns.places[pattern].length; ++offset) {
-        std::uint8_t& count = counts_[hash.at(text, offset) >> shift_];
-        count += count < std::numeric_limits<std::uint8_t>::max() ? 1 : 0;
+        std::uint16_t& count = counts_[hash.at(text, offset) >> shift_];
+        count += count < std::numeric_limits<std::uint16_t>::max() ? 1 : 0;
       }
     }
   }
@@ -37,7 +37,7 @@ class Counts {
 
  private:
   GramHash hash_;
-  std::vector<std::uint8_t> counts_;
+  std::vector<std::uint16_t> counts_;
   int shift_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "headrace/core/integers.hpp"
 #include "seq/match/exact/anchors.hpp"
@@ -212,10 +213,29 @@ class GroupBuilder {
   std::vector<std::int32_t> anchors_;
 };
 
+std::uint32_t largest_bucket(const Group& group) {
+  std::uint32_t largest = 0;
+  for (std::size_t bucket = 1; bucket < group.buckets.size(); ++bucket) {
+    largest = std::max(largest, group.buckets[bucket] - group.buckets[bucket - 1]);
+  }
+  return largest;
+}
+
 }  // namespace
 
 Group build_group(const Patterns& patterns, std::span<const std::int32_t> members, const GroupPlan& plan) {
-  return GroupBuilder(patterns, members, plan).build();
+  constexpr std::uint32_t crowded = 32;
+  Group group = GroupBuilder(patterns, members, plan).build();
+  if (largest_bucket(group) < crowded || plan.window == plan.gram) {
+    return group;
+  }
+  // The patterns are repetitive, and a text like them would be tried against a whole bucket at every place. A
+  // window of one gram is slower, but free to lie just where a pattern breaks its repeat.
+  GroupPlan cautious = plan;
+  cautious.gram = std::min(plan.window, longest_gram);
+  cautious.window = cautious.gram;
+  cautious.stride = 1;
+  return GroupBuilder(patterns, members, cautious).build();
 }
 
 }  // namespace headrace::seq::match::exact
