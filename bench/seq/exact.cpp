@@ -61,7 +61,7 @@ void resident(Trial& trial, Context& context, const ExactWorkload& work, std::st
   check_answer("Wu-Manber's occurrences", wu_manber.occurrences == fastest.occurrences);
   Executor& executor = context.choose({});
   std::vector<Peer> peers;
-  // It would take minutes to compile a million patterns.
+  // Compiling a million patterns would take Hyperscan longer than all the rest.
   const bool with_peer = !executor.on_gpu() && work.patterns.size() < 100'000;
   if (const auto count = with_peer ? hyperscan_counter(work.patterns) : nullptr) {
     const double seconds =
@@ -213,7 +213,7 @@ void find_in_all(Trial& trial, const ExactWorkload& work, const std::string& pat
 }
 
 // seqkit is fastest with its FM-index, which it builds for each record on a thread. It would still take
-// minutes for the whole, so both programs also get a fiftieth.
+// a minute for the whole, so both programs also get a fiftieth.
 void against_seqkit(Trial& trial) {
   const std::string threads = std::to_string(trial.cpu().cpu().threads());
   const ExactWorkload& work = bases_workload();
@@ -243,9 +243,11 @@ std::vector<Benchmark> exact_benchmarks() {
     Workload workload;
   };
   std::vector<Benchmark> benchmarks;
-  for (const Case& one : {Case{"text", "10,000 patterns of 8 to 32 bytes in text", text_workload},
-                          Case{"bases", "10,000 patterns of 20 to 32 bp", bases_workload},
-                          Case{"million", "A million patterns of 20 to 32 bp", million_workload}}) {
+  for (const Case& one :
+       {Case{"text", "10,000 patterns of 8 to 32 bytes in text", text_workload},
+        Case{"foreign", "10,000 random patterns of 8 to 32 bytes in text", foreign_workload},
+        Case{"bases", "10,000 patterns of 20 to 32 bp", bases_workload},
+        Case{"million", "A million patterns of 20 to 32 bp", million_workload}}) {
     benchmarks.push_back({.name = fmt::format("seq/exact/gpu/{}", one.name),
                           .summary = fmt::format("{}: 1 GB, resident", one.summary),
                           .run = [one](Trial& trial) { on_gpu(trial, one.workload); }});

@@ -147,6 +147,21 @@ const ExactWorkload& text_workload() {
   return workload;
 }
 
+const ExactWorkload& foreign_workload() {
+  static const ExactWorkload workload = [] {
+    ExactWorkload work{.patterns = std::vector<std::string>(usual_patterns),
+                       .text = generate(text_bytes, 3, filler_of(words_of_headers()))};
+    Random random(3);
+    for (std::string& pattern : work.patterns) {
+      pattern.resize(8 + random() % 25);
+      std::ranges::generate(pattern, [&random] { return static_cast<char>('a' + random() % 26); });
+    }
+    plant(work);
+    return work;
+  }();
+  return workload;
+}
+
 const ExactWorkload& bases_workload() {
   static const ExactWorkload workload = bases_with(usual_patterns);
   return workload;

@@ -27,6 +27,9 @@ struct ExactWorkload {
 /// none is so common as to occur in its first 4 MB by chance.
 const ExactWorkload& text_workload();
 
+/// The same lines, with 10,000 patterns of random letters, which share little with them.
+const ExactWorkload& foreign_workload();
+
 /// 1 Gbp of random bases, and 10,000 or a million patterns of 20 to 32.
 const ExactWorkload& bases_workload();
 const ExactWorkload& million_workload();
