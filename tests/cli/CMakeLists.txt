@@ -18,3 +18,5 @@ if(TARGET headrace::seq)
 endif()
 
 headrace_add_tests(cli SOURCES ${sources} LIBRARIES ${libraries} DEPENDS headrace)
+
+headrace_add_fuzzer(cli-parser SOURCES parser_fuzzer.cpp LIBRARIES headrace_frame CORPUS seeds)

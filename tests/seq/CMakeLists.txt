@@ -26,6 +26,6 @@ headrace_add_tests(seq
     writer_test.cpp
 )
 
-foreach(parser IN ITEMS hit_table matrix reader region)
+foreach(parser IN ITEMS exact hit_table matrix reader region)
   headrace_add_fuzzer(seq-${parser} SOURCES ${parser}_fuzzer.cpp LIBRARIES headrace::seq CORPUS seeds/${parser})
 endforeach()
