@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -154,7 +155,7 @@ TEST_P(ExactEngineTest, TellsApartPatternsThatShareEveryGram) {
   const std::string filler = "/the/same/in/every/pattern/";
   Strings patterns;
   for (int number = 0; number < 2500; ++number) {
-    patterns.push_back(filler + std::to_string(number / 50) + filler + std::to_string(number % 50) + filler);
+    patterns.push_back(fmt::format("{0}{1}{0}{2}{0}", filler, number / 50, number % 50));
   }
   std::string text(20000, '/');
   plant(patterns, text);

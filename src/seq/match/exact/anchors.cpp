@@ -51,9 +51,11 @@ class Chooser {
         grams_(patterns, sample, plan.gram, hash),
         parts_(patterns, sample, part_, {.masks = {hash.masks[0]}}) {}
 
-  bool last_window_is_unique(const HostText& pattern, int length) const {
-    return std::ranges::all_of(std::views::iota(0, plan_.stride),
-                               [&](int back) { return grams_.at(pattern, length - plan_.gram - back) == 1; });
+  bool last_window_is_rare(const HostText& pattern, int length) const {
+    constexpr unsigned by_chance = 3;
+    return std::ranges::all_of(std::views::iota(0, plan_.stride), [&](int back) {
+      return grams_.at(pattern, length - plan_.gram - back) <= by_chance;
+    });
   }
 
   std::int32_t rarest_anchor(const HostText& pattern, int length) {
@@ -112,7 +114,7 @@ std::vector<std::int32_t> choose_anchors(const Patterns& patterns, std::span<con
   for (const std::int32_t member : members) {
     const HostText text = text_of(patterns, member);
     const int length = patterns.places[member].length;
-    anchors.push_back(in_haste && chooser.last_window_is_unique(text, length)
+    anchors.push_back(in_haste && chooser.last_window_is_rare(text, length)
                           ? length - plan.gram
                           : chooser.rarest_anchor(text, length));
   }

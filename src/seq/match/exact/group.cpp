@@ -144,14 +144,6 @@ class GroupBuilder {
     std::partial_sum(group_.buckets.begin(), group_.buckets.end(), group_.buckets.begin());
   }
 
-  void prefetch_members_after(std::size_t member) const {
-    constexpr std::size_t distance = 16;
-    if (member + 2 * distance < group_.members.size()) {
-      __builtin_prefetch(&patterns_.places[group_.members[member + 2 * distance]]);
-      __builtin_prefetch(&patterns_.words[patterns_.places[group_.members[member + distance]].first_word]);
-    }
-  }
-
   /// The witness is the pattern's end that is farther from the gram. Several patterns share only the gram
   /// itself.
   void fill_checks() {
@@ -159,7 +151,10 @@ class GroupBuilder {
     const int witness_bytes = std::min(group_.plan.gram, word_bytes);
     for (std::size_t index = 0; index + 1 < group_.entries.size(); ++index) {
       Entry& entry = group_.entries[index];
-      prefetch_members_after(entry.first);
+      if (constexpr std::size_t ahead = 16; entry.first + 2 * ahead < group_.members.size()) {
+        __builtin_prefetch(&patterns_.places[group_.members[entry.first + 2 * ahead]]);
+        __builtin_prefetch(text_of(patterns_, group_.members[entry.first + ahead]).bytes);
+      }
       const std::int32_t pattern = group_.members[entry.first];
       const std::int32_t after = length_of(pattern) - entry.offset - group_.plan.gram;
       const std::int32_t far_end = entry.offset > after ? 0 : length_of(pattern) - witness_bytes;
