@@ -3,16 +3,21 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "headrace/core/error.hpp"
+#include "headrace/io/line_reader.hpp"
 #include "headrace/seq/align_pairs.hpp"
+#include "headrace/seq/reader.hpp"
 #include "seq/align/random_cases.hpp"
 #include "seq/align/reference.hpp"
 #include "seq/pairs/batch_aligner.hpp"
 #include "support/backends.hpp"
+#include "support/files.hpp"
 
 namespace headrace::seq {
 namespace {
@@ -183,6 +188,33 @@ TEST_P(AlignPairs, NamesTheFirstPairWithABadLetter) {
         [&] { align_pairs(context(), pairs, {.scoring = Scoring::default_for(Alphabet::nucleotide)}); },
         testing::ThrowsMessage<InputError>(testing::StartsWith("pair 2: letter 67 of the target")));
   }
+}
+
+TEST_P(AlignPairs, GivesParasailsScoresOfRealProteins) {
+  using headrace::test::data_path;
+  HEADRACE_NEED_DATA(data_path("seq/prot_scores.tsv.gz"));
+  const std::vector<Record> queries = read_sequences(data_path("seq/prot_queries.fa.gz")).records;
+  const std::vector<Record> targets = read_sequences(data_path("seq/prot_db.fa.gz")).records;
+  const std::size_t first_targets = (emulated() ? 1 : 8) * effort;
+  io::LineReader lines{io::Input(data_path("seq/prot_scores.tsv.gz"))};
+  std::vector<SequencePair> pairs;
+  std::vector<double> expected;
+  while (const std::optional<std::string_view> line = lines.next()) {
+    std::istringstream fields{std::string(*line)};
+    std::string name;
+    fields >> name;
+    const auto query = std::ranges::find(queries, name, &Record::name);
+    for (std::size_t target = 0; query != queries.end() && target < first_targets; ++target) {
+      pairs.push_back({.query = query->letters, .target = targets[target].letters});
+      fields >> expected.emplace_back();
+    }
+  }
+  ASSERT_EQ(pairs.size(), queries.size() * first_targets);
+  std::vector<double> scores;
+  for (const Alignment& alignment : align_pairs(context(), pairs)) {
+    scores.push_back(alignment.score);
+  }
+  EXPECT_EQ(scores, expected);
 }
 
 TEST(AlignPairsOnTheCpu, HandsOverManyBatchesInOrder) {
