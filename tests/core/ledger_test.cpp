@@ -114,6 +114,16 @@ TEST(Ledger, SlowWorkersLeaveHeavyItemsAlone) {
   EXPECT_LT(play(players, weights, 5), alone);
 }
 
+TEST(Ledger, ASlowWorkerTakesNothingWhileAFastOneIsIdle) {
+  Ledger ledger(unlimited, 1'000'000);
+  const int fast = ledger.add_worker(gpu(1e4).traits);
+  const int slow = ledger.add_worker(cpu(1e3, 1e3).traits);
+  ledger.add_batch(std::make_shared<Weights>(std::vector<double>(100'000, 1)));
+  EXPECT_FALSE(ledger.take(slow, 0));
+  EXPECT_TRUE(ledger.take(fast, 0));
+  EXPECT_TRUE(ledger.take(slow, 0));
+}
+
 TEST(Ledger, WhatAWorkerLeavesUndoneIsOfferedAgain) {
   Ledger ledger(unlimited, 1'000'000);
   ledger.add_worker(gpu(1e6).traits);

@@ -33,6 +33,10 @@ double Ledger::Worker::seconds_for(double work) const {
   return std::max(work, traits.least_work) / rate();
 }
 
+bool Ledger::Worker::outpaces(const Worker& other) const {
+  return !retired && traits.team != other.traits.team && rate() > clearly * other.rate();
+}
+
 Ledger::Ledger(double most_work, std::int64_t most_waiting_bytes)
     : most_work_(most_work), most_waiting_bytes_(most_waiting_bytes) {}
 
@@ -105,10 +109,17 @@ double Ledger::wanted_work(const Worker& worker, double backlog) const {
   return std::max(seconds * worker.rate(), worker.traits.least_work);
 }
 
+bool Ledger::outpaced(int worker) const {
+  return std::ranges::any_of(workers_, [&](const Worker& other) { return other.outpaces(workers_[worker]); });
+}
+
 bool Ledger::would_hold_the_tail(const Worker& worker, double work, double backlog) const {
   double faster_rates = 0;
   for (const Worker& other : workers_) {
-    if (!other.retired && other.traits.team != worker.traits.team && other.rate() > clearly * worker.rate()) {
+    if (other.outpaces(worker)) {
+      if (!other.held) {
+        return true;
+      }
       faster_rates += other.rate();
     }
   }

@@ -52,6 +52,8 @@ class Ledger {
 
   /// A chunk for an idle worker, or nothing if it should wait. Times are in seconds from any one moment.
   std::optional<Assignment> take(int worker, double now);
+  /// Whether another device has a clearly faster worker.
+  bool outpaced(int worker) const;
   /// Whether another worker has finished the chunk that this one holds.
   bool overtaken(int worker) const { return workers_[worker].overtaken; }
   /// The outcome is dropped if the worker was overtaken.
@@ -93,6 +95,7 @@ class Ledger {
 
     double rate() const { return recent_work > 0 ? recent_work / recent_seconds : traits.rate; }
     double seconds_for(double work) const;
+    bool outpaces(const Worker& other) const;
   };
 
   std::optional<Place> carve(const Worker& worker);

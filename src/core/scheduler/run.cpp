@@ -296,7 +296,8 @@ class Run {
         cancellation.withdraw();
         return assignment;
       }
-      offered_.wait_for(lock, patience);
+      // While faster workers keep up, waking the slow ones for each batch would only delay the reader.
+      (ledger_.outpaced(number) ? ended_ : offered_).wait_for(lock, patience);
     }
     return std::nullopt;
   }
