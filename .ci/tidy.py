@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
 # For a file that the build does not list, such as a fuzz target.
-DEFAULT_FLAGS = [f"-I{ROOT / folder}" for folder in ("include", "src", "tests")]
+DEFAULT_FLAGS = [f"-I{ROOT / folder}" for folder in ("include", "src", "tests", "cli")]
 EMULATOR_FLAGS = [f"-I{ROOT / 'tests/support/emulator/include'}", "-include", "cuda_runtime.h"]
 
 
