@@ -19,4 +19,10 @@ endif()
 
 headrace_add_tests(cli SOURCES ${sources} LIBRARIES ${libraries} DEPENDS headrace)
 
-headrace_add_fuzzer(cli-parser SOURCES parser_fuzzer.cpp LIBRARIES headrace_frame CORPUS seeds)
+# Not the whole frame, whose JSON library is very slow to compile for a fuzzer.
+set(frame ${PROJECT_SOURCE_DIR}/cli/frame)
+headrace_add_fuzzer(cli-parser SOURCES parser_fuzzer.cpp ${frame}/common_flags.cpp ${frame}/parser.cpp ${frame}/values.cpp
+                    LIBRARIES headrace::core fmt::fmt CORPUS seeds)
+if(TARGET fuzz-cli-parser)
+  target_include_directories(fuzz-cli-parser PRIVATE ${PROJECT_SOURCE_DIR}/cli)
+endif()
