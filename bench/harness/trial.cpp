@@ -72,6 +72,19 @@ double Trial::median(const std::function<double()>& sample, Repetitions repetiti
   return bench::median(std::move(samples));
 }
 
+std::array<double, 2> Trial::medians_in_turn(const std::function<double(int which)>& sample,
+                                             Repetitions repetitions) const {
+  std::vector<double> others;
+  const double first = median(
+      [&] {
+        const double value = sample(0);
+        others.push_back(sample(1));
+        return value;
+      },
+      repetitions);
+  return {first, bench::median({others.begin() + (repetitions.warm_up ? 1 : 0), others.end()})};
+}
+
 double median(std::vector<double> samples) {
   std::ranges::sort(samples);
   return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;

@@ -1,6 +1,7 @@
 // What a benchmark is given: devices, data, a timer, and a place for its figures.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -69,6 +70,11 @@ class Trial {
   double time(const std::function<void()>& body, Repetitions repetitions = {}) const;
   /// The median of what `sample` returns, for a benchmark that reads its own clock.
   double median(const std::function<double()>& sample, Repetitions repetitions = {}) const;
+
+  /// The medians of two samples that are taken in turn, so that a drift in the machine's speed touches both
+  /// alike.
+  std::array<double, 2> medians_in_turn(const std::function<double(int which)>& sample,
+                                        Repetitions repetitions = {}) const;
 
   void report(Figure figure) { figures_.push_back(std::move(figure)); }
   const std::vector<Figure>& figures() const { return figures_; }

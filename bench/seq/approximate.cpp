@@ -168,20 +168,23 @@ void as_a_process(Trial& trial, const std::vector<std::string>& devices) {
   for (const std::int64_t bases : {gigabase / 10, gigabase}) {
     const ScratchFile text("text.fa");
     write_fasta(text, std::string_view(work.text).substr(0, bases));
-    for (const std::string& device : devices) {
-      ProgramRun run;
-      const double seconds = trial.median(
-          [&] {
-            run = run_headrace({"seq", "find", "-f", patterns.path(), "-k", std::to_string(guides.errors),
-                                "--strand", "forward", "--device", device, text.path()});
-            return run.seconds;
-          },
-          {.timed = 3, .warm_up = false});
+    std::array<ProgramRun, 2> runs;
+    const auto sample = [&](int which) {
+      runs.at(which) =
+          run_headrace({"seq", "find", "-f", patterns.path(), "-k", std::to_string(guides.errors), "--strand",
+                        "forward", "--device", devices[which], text.path()});
+      return runs.at(which).seconds;
+    };
+    const std::array<double, 2> medians =
+        devices.size() == 2 ? trial.medians_in_turn(sample, {.timed = 7})
+                            : std::array<double, 2>{trial.median([&] { return sample(0); })};
+    for (std::size_t which = 0; which < devices.size(); ++which) {
+      const ProgramRun& run = runs.at(which);
       const auto planted =
           std::ranges::count_if(work.planted, [&](const Occurrence& hit) { return hit.end <= bases; });
       check_answer("fewer hits than were planted", std::ranges::count(run.output, '\n') > planted);
-      const std::string name = fmt::format("{} Mbp, {}", bases / 1'000'000, device);
-      trial.report({.name = name, .value = seconds, .unit = "s", .lower_is_better = true});
+      const std::string name = fmt::format("{} Mbp, {}", bases / 1'000'000, devices[which]);
+      trial.report({.name = name, .value = medians.at(which), .unit = "s", .lower_is_better = true});
       trial.report({.name = name + ", memory",
                     .value = static_cast<double>(run.peak_memory) / (1 << 20),
                     .unit = "MiB",

@@ -194,18 +194,17 @@ std::vector<double> checked_scores(Context& context, std::span<const seq::Sequen
   return scores;
 }
 
-double mega_pairs_a_second(Trial& trial, Context& context, std::span<const seq::SequencePair> pairs,
+double mega_pairs_a_second(Context& context, std::span<const seq::SequencePair> pairs,
                            const seq::AlignOptions& options, std::span<const double> scores) {
-  const double seconds = trial.time([&] {
-    std::int64_t right = 0;
-    align_pairs(context, pairs, options, [&](std::int64_t first, const seq::AlignmentBatch& batch) {
-      for (std::int64_t index = 0; index < batch.size(); ++index) {
-        right += batch.score(index) == scores[first + index] ? 1 : 0;
-      }
-    });
-    check_answer("the number of right scores", right, std::ssize(pairs));
+  const Stopwatch stopwatch;
+  std::int64_t right = 0;
+  align_pairs(context, pairs, options, [&](std::int64_t first, const seq::AlignmentBatch& batch) {
+    for (std::int64_t index = 0; index < batch.size(); ++index) {
+      right += batch.score(index) == scores[first + index] ? 1 : 0;
+    }
   });
-  return static_cast<double>(pairs.size()) / seconds / mega;
+  check_answer("the number of right scores", right, std::ssize(pairs));
+  return static_cast<double>(pairs.size()) / stopwatch.seconds() / mega;
 }
 
 /// The host must at least read every letter.
@@ -237,18 +236,23 @@ void measure(Trial& trial, Context context, Workload workload) {
   // A fifth of a second of the peer's time.
   const std::size_t sample = 200'000'000LL * cpu.threads() / (workload.longest * workload.longest);
   const Peer peer = Parasail(cpu, workload).best(pairs.first(std::min(sample, pairs.size())), scores);
-  const auto report = [&](const std::string& name, Context& where, std::optional<Limit> limit) {
-    trial.report({.name = name,
-                  .value = mega_pairs_a_second(trial, where, pairs, options, scores),
-                  .unit = "M pairs/s",
-                  .limit = std::move(limit),
-                  .peers = {peer}});
-  };
-  report("host to host", context, copy_limit(cpu, trial, pairs));
-  if (on_gpu) {
-    Context shared({.device = Device::gpu_and_cpu(), .threads = cpu.threads()});
-    report("with gpu+cpu", shared, std::nullopt);
+  const auto rate_on = [&](Context& where) { return mega_pairs_a_second(where, pairs, options, scores); };
+  Figure figure{
+      .name = "host to host", .unit = "M pairs/s", .limit = copy_limit(cpu, trial, pairs), .peers = {peer}};
+  if (!on_gpu) {
+    figure.value = trial.median([&] { return rate_on(context); });
+    trial.report(figure);
+    return;
   }
+  Context both({.device = Device::gpu_and_cpu(), .threads = cpu.threads()});
+  const auto [alone, shared] =
+      trial.medians_in_turn([&](int which) { return rate_on(which == 0 ? context : both); }, {.timed = 7});
+  figure.value = alone;
+  trial.report(figure);
+  trial.report({.name = "with gpu+cpu",
+                .value = shared,
+                .unit = figure.unit,
+                .peers = {{.name = "gpu", .value = alone}}});
 }
 
 }  // namespace

@@ -175,13 +175,15 @@ void gpu_process(Trial& trial) {
   const Workload work;
   const ScratchFile database("proteins.fa");
   write_fasta(work.targets, copies, database.path());
-  std::vector<Peer> peers;
-  for (const char* const device : {"gpu", "gpu+cpu"}) {
-    const double seconds = trial.median(
-        [&] { return run_search(work, database, copies, device, threads).seconds; }, {.timed = 3});
-    trial.report({.name = device, .value = seconds, .unit = "s", .lower_is_better = true, .peers = peers});
-    peers = {{.name = device, .value = seconds}};
-  }
+  const auto [alone, shared] = trial.medians_in_turn([&](int which) {
+    return run_search(work, database, copies, which == 0 ? "gpu" : "gpu+cpu", threads).seconds;
+  });
+  trial.report({.name = "gpu", .value = alone, .unit = "s", .lower_is_better = true});
+  trial.report({.name = "gpu+cpu",
+                .value = shared,
+                .unit = "s",
+                .lower_is_better = true,
+                .peers = {{.name = "gpu", .value = alone}}});
 }
 
 std::vector<Peer> cpu_peers(const Trial& trial, CpuExecutor& cpu, const Workload& work,

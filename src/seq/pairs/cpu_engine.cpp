@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "headrace/core/buffer.hpp"
+#include "headrace/kernel/room.hpp"
 #include "seq/pairs/cpu_fill.hpp"
 #include "seq/pairs/walk.hpp"
 
@@ -163,13 +164,8 @@ class CpuEngine final : public Engine {
     return scores_fit && rules.score_range(hull.rows + cpu_strip_rows, hull.columns) <= INT16_MAX;
   }
 
-  /// In powers of two, so that the pool is left with few blocks.
   void reserve(std::int64_t vectors) {
-    if (vectors * lanes_ > vectors_.size()) {
-      vectors_ = {};
-      const auto ample = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(vectors)));
-      vectors_ = Buffer<std::int16_t>(cpu_, std::min(ample, most_vectors_) * lanes_);
-    }
+    kernel::make_room(cpu_, vectors_, vectors * lanes_, most_vectors_ * lanes_);
   }
 
   CpuExecutor& cpu_;

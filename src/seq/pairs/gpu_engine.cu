@@ -5,23 +5,13 @@
 
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/pinned_buffer.hpp"
+#include "headrace/kernel/room.hpp"
 #include "seq/pairs/gpu_fill.cuh"
 
 namespace headrace::seq::pairs {
 namespace {
 
 constexpr std::int64_t most_scratch_bytes = std::int64_t{2} << 30;
-
-/// An array that only grows, and by powers of two: pinning and allocating are slow, and so the pool has few
-/// sizes.
-template <class Array>
-void reserve(GpuExecutor& gpu, Array& array, std::int64_t size, std::int64_t most = INT64_MAX) {
-  if (size > array.size()) {
-    array = {};
-    const auto ample = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(size)));
-    array = Array(gpu, std::min(ample, most));
-  }
-}
 
 /// An array on the GPU, and its copy on the host.
 template <class T>
@@ -30,8 +20,8 @@ struct Mirrored {
   Buffer<T> device;
 
   void make_room(GpuExecutor& gpu, std::int64_t size) {
-    reserve(gpu, host, size);
-    reserve(gpu, device, size);
+    kernel::make_room(gpu, host, size);
+    kernel::make_room(gpu, device, size);
   }
   void queue_upload(std::int64_t size) { host.queue_upload(device.view().subview(0, size)); }
   void queue_download(std::int64_t size) { host.queue_download(device.view().subview(0, size)); }
@@ -83,8 +73,8 @@ class GpuEngine final : public Engine {
     tasks_.send(gpu_, tasks);
     const Needs needs = plan(tasks);
     squads_.send(gpu_, planned_);
-    reserve(gpu_, scratch_, needs.scratch, most_scratch_);
-    reserve(gpu_, runs_.device, needs.runs + 1);
+    kernel::make_room(gpu_, scratch_, needs.scratch, most_scratch_);
+    kernel::make_room(gpu_, runs_.device, needs.runs + 1);
     found_.make_room(gpu_, std::ssize(tasks));
     gpu_.fill(runs_.device.data(), 0, sizeof(std::uint32_t));
     launch_all();
@@ -168,7 +158,7 @@ class GpuEngine final : public Engine {
   std::span<const std::uint32_t> download_runs(std::int64_t tasks) {
     constexpr std::int64_t usual_runs = 12;
     const auto fetch = [this](std::int64_t size) {
-      reserve(gpu_, runs_.host, size);
+      kernel::make_room(gpu_, runs_.host, size);
       runs_.queue_download(size);
       wait();
     };

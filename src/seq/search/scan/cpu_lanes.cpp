@@ -16,6 +16,7 @@
 
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/integers.hpp"
+#include "headrace/kernel/room.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "seq/search/scan/cpu_lanes.cpp"
@@ -85,7 +86,7 @@ class Lanes final : public CpuLanes {
     for (const std::string_view target : targets) {
       columns_ = std::max(columns_, round_up(std::ssize(target), block_columns));
     }
-    make_room(codes_, columns_ * width);
+    kernel::make_room(cpu_, codes_, columns_ * width);
     std::fill_n(codes_.data(), columns_ * width, T{padding_code});
     // Each byte of a lane holds the code, since bytes are what can be looked up.
     constexpr T in_every_byte = std::numeric_limits<T>::max() / 255;
@@ -108,7 +109,7 @@ class Lanes final : public CpuLanes {
     const Tag tag;
     const std::int64_t rows = tables_.length(query);
     const Vector zero = zero_in(0);
-    make_room(edge_, 2 * rows * width);
+    kernel::make_room(cpu_, edge_, 2 * rows * width);
     for (std::int64_t row = 0; row < rows; ++row) {
       hn::Store(zero_in(block_columns - 1), tag, edge_.data() + 2 * row * width);
       hn::Store(zero, tag, edge_.data() + (2 * row + 1) * width);
@@ -137,13 +138,6 @@ class Lanes final : public CpuLanes {
   std::int64_t extensions(int count) const { return std::int64_t{count} * tables_.scoring.gap_extend; }
   static Vector all(std::int64_t value) { return hn::Set(Tag(), static_cast<T>(value)); }
   Vector zero_in(int column) const { return hn::Load(Tag(), zeros_[column]); }
-
-  void make_room(Buffer<T>& buffer, std::int64_t size) {
-    if (buffer.size() < size) {
-      buffer = {};
-      buffer = Buffer<T>(cpu_, size);
-    }
-  }
 
 #if HWY_TARGET == HWY_SCALAR
   Vector scores_against(int row, Vector codes) const {

@@ -6,6 +6,7 @@
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/pinned_buffer.hpp"
 #include "headrace/kernel/portable.hpp"
+#include "headrace/kernel/room.hpp"
 #include "seq/search/scan/gpu_scan.cuh"
 
 namespace headrace::seq::scan {
@@ -104,12 +105,7 @@ class GpuKernel final : public Kernel {
  private:
   template <class Array>
   void make_room(Array& array, std::int64_t size) {
-    if (array.size() < size) {
-      // Allocation stalls the whole GPU, and chunks differ a little in size.
-      const std::int64_t roomy = std::min(size + size / 2, memory_ / std::int64_t{sizeof(uint4)});
-      array = {};
-      array = Array(gpu_, std::max(size, roomy));
-    }
+    kernel::make_room(gpu_, array, size, memory_ / std::int64_t{sizeof(uint4)});
   }
 
   void load_from(std::size_t first) {
