@@ -51,8 +51,9 @@ FlagGroup hit_flags(SearchFlags& flags) {
                  .by_default = "10",
                  .set = store(flags.evalue, parse_evalue)},
                 {.name = "--outfmt",
-                 .value = "\"6 COLUMN...\"",
-                 .help = "BLAST's tabular form 6, or 7 with comment lines, and its columns. std stands for "
+                 .value = "SPEC",
+                 .help = "BLAST's tabular form 6, or 7 with comment lines, and its columns, as one word in "
+                         "quotes. std stands for "
                          "the first twelve of: " +
                          seq::HitTable::column_names(),
                  .by_default = "6 std",
@@ -84,18 +85,20 @@ FlagGroup dna_flags(SearchFlags& flags) {
 }  // namespace
 
 Usage search_usage(SearchFlags& flags) {
-  return {.description =
-              "Scores every query against every sequence of a database by Smith-Waterman, and aligns the "
-              "best. The search is exact. The database is read once and needs no index, so it may be a pipe, "
-              "or larger than memory.",
-          .arguments = {{.name = "QUERIES",
-                         .help = "FASTA or FASTQ, compressed or not, or - for standard input",
-                         .set = store(flags.queries)},
-                        {.name = "DATABASE", .help = "The same", .set = store(flags.database)}},
-          .groups = {hit_flags(flags), dna_flags(flags), scoring_flags(flags.scoring)},
-          .examples = {"headrace seq search examples/seq/query.faa examples/seq/proteins.faa",
-                       "headrace seq search examples/seq/mt_human.fa examples/seq/proteins.faa --translate "
-                       "--genetic-code 2 --outfmt \"6 sseqid score qframe qstart qend\""}};
+  return {
+      .description =
+          "Scores every query against every sequence of a database by Smith-Waterman, and aligns the "
+          "best. The search is exact. The database is read once and needs no index, so it may be a pipe, "
+          "or larger than memory.",
+      .arguments = {{.name = "QUERIES",
+                     .help = "FASTA or FASTQ, compressed or not, or - for standard input",
+                     .set = store(flags.queries)},
+                    {.name = "DATABASE", .help = "The same", .set = store(flags.database)}},
+      .groups = {hit_flags(flags), dna_flags(flags), scoring_flags(flags.scoring)},
+      .examples = {
+          "headrace seq search examples/seq/query.faa examples/seq/proteins.faa",
+          "headrace seq search queries.faa uniprot.fasta.gz --top 5 --outfmt \"6 qseqid sseqid score cigar\"",
+          "headrace seq search examples/seq/mt_human.fa examples/seq/proteins.faa --translate"}};
 }
 
 }  // namespace headrace::cli
