@@ -110,6 +110,11 @@ require_packages() {
   if command -v apt-get >/dev/null && install_with_apt "${names[@]}"; then
     return 0
   fi
+  # An extra may have no package for this system, as Hyperscan has none for Arm.
+  mapfile -t names < <(missing_packages "$@" | cut -d' ' -f1)
+  if ((${#names[@]} > 0)) && command -v apt-get >/dev/null; then
+    install_with_apt "${names[@]}" || true
+  fi
   echo "run: these are missing. Your system's names for the packages may differ from Debian's:"
   missing_packages "${needs[@]}" | sed -E 's/^([^ ]+) ([a-z]+):(.*)/  \1 (the \2 \3)/'
   [[ -z $(missing_packages "$@") ]]
