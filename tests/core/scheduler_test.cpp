@@ -158,11 +158,13 @@ TEST_P(SchedulerWithGpu, EitherDeviceFinishesWhatTheOtherNeverWould) {
   for (const bool gpu_stalls : {false, true}) {
     Context both = context_on(Device::gpu_and_cpu());
     Counting job;
-    job.meddle = [gpu_stalls](Context& worker, const Numbers&, Chunk&) {
+    job.meddle = [gpu_stalls](Context& worker, const Numbers&, Chunk& chunk) {
       if (worker.choose({}).on_gpu() == gpu_stalls) {
         sleep_until(worker.options().cancellation);
       }
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      // Slow enough for the CPU to join.
+      chunk.end = std::min(chunk.end, chunk.begin + (gpu_stalls ? batch_items : 50));
+      std::this_thread::sleep_for(std::chrono::milliseconds(gpu_stalls ? 1 : 10));
     };
     EXPECT_EQ(run(both, pace, job.stream()).device, Device::gpu_and_cpu());
     EXPECT_EQ(job.written, counted(0, 5000));

@@ -24,6 +24,8 @@ constexpr double cpu_chunk_seconds = 0.01;
 constexpr double gpu_chunk_seconds = 0.04;
 /// Setting up a GPU's workers, once CUDA has started.
 constexpr double gpu_setup_seconds = 0.005;
+constexpr double seconds_to_judge_by = 0.1;
+constexpr double seconds_worth_sharing = 0.3;
 /// Those who wait look again this often, for a request to stop or a chunk that has become overdue.
 constexpr std::chrono::milliseconds patience(10);
 
@@ -126,8 +128,10 @@ class Run {
     if (context_.options().device.needs_gpu()) {
       start_gpus();
     }
-    if (kind() != Device::Kind::gpu) {
-      start_workers(Device::cpu(), cpu_workers());
+    if (kind() == Device::Kind::gpu_and_cpu) {
+      spawn([this] { start_cpu_when_it_pays(); });
+    } else if (kind() != Device::Kind::gpu) {
+      start_workers(Device::cpu(), context_.cpu().threads());
     }
     if (kind() == Device::Kind::automatic) {
       spawn([this] { start_gpus_when_they_pay(); });
@@ -136,14 +140,6 @@ class Run {
 
   int workers_per_gpu(int gpus) const {
     return std::min(pace_.workers_per_gpu, std::max(context_.cpu().threads() / gpus, 2));
-  }
-
-  /// A job that asks for more than two workers a GPU keeps their threads busy, so those are not the CPU's
-  /// too.
-  int cpu_workers() const {
-    const int gpus = kind() == Device::Kind::gpu_and_cpu ? static_cast<int>(context_.gpus().size()) : 0;
-    const int feeding = gpus > 0 && workers_per_gpu(gpus) > 2 ? gpus * workers_per_gpu(gpus) : 0;
-    return std::max(context_.cpu().threads() - feeding, 1);
   }
 
   void start_workers(Device device, int count) {
@@ -173,21 +169,44 @@ class Run {
     }
   }
 
-  Cost cost_of_the_rest() const {
+  /// The CPU's threads slow those that feed the GPUs, and may end a chunk later. Only a longer job makes up
+  /// for that.
+  void start_cpu_when_it_pays() {
+    const auto pays = [this] {
+      const double elapsed = clock_.seconds();
+      return elapsed > seconds_to_judge_by &&
+             work_left() * elapsed > seconds_worth_sharing * ledger_.work_done();
+    };
+    std::unique_lock lock(mutex_);
+    while (!stopped_ && !pays()) {
+      ended_.wait_for(lock, patience);
+    }
+    if (!stopped_) {
+      lock.unlock();
+      const int gpus = static_cast<int>(context_.gpus().size());
+      start_workers(Device::cpu(), std::max(context_.cpu().threads() - gpus * workers_per_gpu(gpus), 1));
+    }
+  }
+
+  double work_left() const {
     double total = ledger_.work_read();
     if (!ledger_.input_ended() && pace_.total_work) {
       total = std::max(total, *pace_.total_work);
     } else if (!ledger_.input_ended() && ledger_.batches() >= pace_.batches_ahead) {
-      // The CPU cannot keep up with input of unknown length. Expect as much again as has been done.
+      // The workers cannot keep up with input of unknown length. Expect as much again as has been done.
       total += ledger_.work_done();
     }
+    return total - ledger_.work_done();
+  }
+
+  Cost cost_of_the_rest() const {
     double rates = 0;
     for (const Member& member : members_) {
       rates += ledger_.rate(member.number);
     }
     const double seconds_per_unit =
         members_.empty() ? pace_.per_unit.cpu_thread_seconds : static_cast<double>(members_.size()) / rates;
-    const double rest = total - ledger_.work_done();
+    const double rest = work_left();
     return {.cpu_thread_seconds = rest * seconds_per_unit,
             .gpu_seconds = gpu_setup_seconds + rest * pace_.per_unit.gpu_seconds};
   }
