@@ -178,7 +178,7 @@ bool same(const seq::Alignment& one, const seq::Alignment& other) {
 }
 
 /// Checks some alignments from all over against `align`, and returns every score.
-std::vector<double> checked_scores(Context& context, std::span<const seq::SequencePair> pairs,
+std::vector<double> checked_scores(Context context, std::span<const seq::SequencePair> pairs,
                                    const seq::AlignOptions& options) {
   Context alone({.device = Device::cpu(), .threads = 1});
   const std::int64_t spacing = std::ssize(pairs) / 100 + 1;
@@ -232,7 +232,10 @@ void measure(Trial& trial, Context context, Workload workload) {
   const std::span<const seq::SequencePair> pairs = letters.all();
   const seq::AlignOptions options{.mode = workload.mode,
                                   .scoring = seq::Scoring::default_for(workload.alphabet())};
-  const std::vector<double> scores = checked_scores(context, pairs, options);
+  // Only one context at a time may hold the GPU's memory, or the next would have less to work with.
+  const auto fresh = [&](Device device) { return Context({.device = device, .threads = cpu.threads()}); };
+  const Device device = context.options().device;
+  const std::vector<double> scores = checked_scores(fresh(device), pairs, options);
   // A fifth of a second of the peer's time.
   const std::size_t sample = 200'000'000LL * cpu.threads() / (workload.longest * workload.longest);
   const Peer peer = Parasail(cpu, workload).best(pairs.first(std::min(sample, pairs.size())), scores);
@@ -244,9 +247,12 @@ void measure(Trial& trial, Context context, Workload workload) {
     trial.report(figure);
     return;
   }
-  Context both({.device = Device::gpu_and_cpu(), .threads = cpu.threads()});
-  const auto [alone, shared] =
-      trial.medians_in_turn([&](int which) { return rate_on(which == 0 ? context : both); }, {.timed = 7});
+  const auto [alone, shared] = trial.medians_in_turn(
+      [&](int which) {
+        Context warm = fresh(which == 0 ? device : Device::gpu_and_cpu());
+        return trial.median([&] { return rate_on(warm); }, {.timed = 3});
+      },
+      {.timed = 3, .warm_up = false});
   figure.value = alone;
   trial.report(figure);
   trial.report({.name = "with gpu+cpu",
