@@ -1,12 +1,14 @@
 // The GPU's kernel. The queries lie end to end and are cut into stripes. A block takes one stripe and 16
-// targets.
+// targets, and a team of eight threads sweeps each target:
 //
-//                    a target's letters ->
-//     thread 0  32 rows  . . . . . . . x        A team of eight threads sweeps a target, each thread a step
-//     behind thread 1  32 rows  . . . . . . x          the one above, from which it gets a row by shuffle.
-//     The last row goes
-//       ...                                     through memory to the block that has the next stripe.
-//     thread 7  32 rows  x
+//                         the target's letters ->
+//     thread 0, 32 rows   . . . . . . . . . . . . . . x x
+//     thread 1, 32 rows   . . . . . . . . . . . . x x
+//     ...
+//     thread 7, 32 rows   x x
+//
+// Each thread is a step of two letters behind the one above, from which it gets a row by shuffle. The last
+// row goes through memory to the block that has the next stripe.
 //
 // The two halves of a register hold different queries against the same letter. So one 16-byte load from the
 // stripe's profile gives the scores of eight cells ready to add, and a team's loads fall in different banks.
