@@ -1,8 +1,11 @@
 // The CPU's kernel. Each 16-bit lane has a pair of its own, so no lane ever waits for another:
 //
-//     strip 0   [####]          A strip of four rows stays in registers while it moves to the right, and
-//     hands strip 1     [######]      its last row down through memory. Every cell is stored for the walk,
-//     which costs strip 2        [####]     one store and no arithmetic.
+//     strip 0   [####]
+//     strip 1     [######]
+//     strip 2        [####]
+//
+// A strip of four rows stays in registers while it moves to the right, and hands its last row down through
+// memory. Every cell is stored for the walk, which costs one store and no arithmetic.
 //
 // Letters come into the lanes by gathers of four bytes. So do a matrix's scores: each strip makes each lane a
 // table from a target letter to the scores of its four rows.

@@ -1,10 +1,14 @@
 // The GPU's kernel. A warp takes a squad of tasks of about one size, and gives each a team of 1 to 32
 // threads: one thread for a short read, and the whole warp for some kilobases.
 //
-//     thread 0   [#########]          A thread keeps a column of 16 rows in registers and moves to the right,
-//     a thread 1      [#########]       step behind the thread above it, whose last row it gets by a shuffle.
-//     When thread 0         [#########]    the team has crossed the band, it starts a new pass further down,
-//     from the thread 1            [######]    row that its last thread left in memory.
+//     thread 0   [#########]
+//     thread 1      [#########]
+//     thread 0         [#########]
+//     thread 1            [######]
+//
+// A thread keeps a column of 16 rows in registers and moves to the right, a step behind the thread above it,
+// whose last row it gets by a shuffle. When the team has crossed the band, it starts a new pass further down,
+// from the row that its last thread left in memory.
 //
 // Only a cell's low byte is stored for the walk, so a warp's step writes 512 consecutive bytes. Then the
 // first thread of each team walks back, and appends its runs to one list.
