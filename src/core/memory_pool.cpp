@@ -101,9 +101,8 @@ void* MemoryPool::take_spare(std::size_t size) {
 }
 
 void* MemoryPool::obtain(std::size_t size) {
-  // Requests of ever new sizes must not pile up spares that nobody wants. An array that grew by doubling
-  // leaves twice its size, which the next job will ask for again.
-  const bool hoarding = spare_bytes_ > std::max(2 * peak_used_bytes_, spare_bytes_always_kept);
+  // Requests of ever new sizes must not pile up spares that nobody wants.
+  const bool hoarding = spare_bytes_ > std::max(peak_used_bytes_, spare_bytes_always_kept);
   const std::int64_t held_after = held_bytes_ + static_cast<std::int64_t>(size);
   if (hoarding || (options_.limit > 0 && held_after > options_.limit)) {
     drop_spares();
