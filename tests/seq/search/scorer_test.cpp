@@ -144,6 +144,16 @@ TEST_P(ScorerTest, AnyScoring) {
   }
 }
 
+TEST_P(ScorerTest, TheLeastScoresAndPenalties) {
+  const Sequences queries{"ACGTAC", "A", random().letters(12)};
+  const Sequences targets = targets_for(queries, emulated() ? 4 : 16, 20, "ACGT");
+  for (int choice = 0; choice < 2 * 2 * 2 * 3; ++choice) {
+    const Scoring scoring = test::dna(choice % 2, choice / 2 % 2, choice / 4 % 2, choice / 8);
+    SCOPED_TRACE(to_string(scoring));
+    expect_serial_scores(queries, targets, scoring);
+  }
+}
+
 TEST_P(ScorerTest, TheDefaultScoringForDna) {
   const Sequences queries{random().repeats(300), random().letters(70)};
   expect_serial_scores(queries, targets_for(queries, 18, 200, "ACGT"),

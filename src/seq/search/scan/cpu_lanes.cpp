@@ -62,8 +62,9 @@ class Lanes final : public CpuLanes {
     }
   }
 
+  /// At least 1, so that every deletion is above an alarm of 0.
   static std::int64_t bias(const Tables& tables) {
-    return std::max(tables.scoring.gap_open, -tables.worst_pair);
+    return std::max({tables.scoring.gap_open, -tables.worst_pair, 1});
   }
 
   static std::int64_t highest_score(const Tables& tables) {
