@@ -14,8 +14,10 @@ struct Output::State {
   std::unique_ptr<Destination> destination;
   std::string block{};
   bool wrote_any = false;
+  bool failed = false;
 
   void write_block() {
+    failed = true;
     if (format.encode == nullptr) {
       destination->write(block);
     } else {
@@ -23,6 +25,7 @@ struct Output::State {
     }
     block.clear();
     wrote_any = true;
+    failed = false;
   }
 };
 
@@ -37,7 +40,16 @@ Output::Output(const std::filesystem::path& path, const OutputOptions& options) 
 
 Output::Output(Output&&) noexcept = default;
 Output& Output::operator=(Output&&) noexcept = default;
-Output::~Output() = default;
+
+// After an error, the reader of a pipe must not be left with part of a line.
+Output::~Output() {
+  if (state_ && state_->wrote_any && !state_->failed && !state_->block.empty()) {
+    try {
+      flush();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first error is the one to report
+    }
+  }
+}
 
 void Output::write(std::string_view bytes) {
   while (!bytes.empty()) {

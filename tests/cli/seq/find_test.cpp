@@ -54,6 +54,14 @@ TEST_F(FindCommand, ProteinsHaveOneStrandAndNoAmbiguity) {
   EXPECT_EQ(output_of("headrace seq find -p NACGT protein.fa"), header + "p\tNACGT\t+\t5\t9\t0\n");
 }
 
+TEST_F(FindCommand, OutputEndsWithAWholeLineAfterBadInput) {
+  const Finished finished =
+      run("(echo '>a'; yes CCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCCGATTACA | head -n 60000; echo AC1) | "
+          "headrace seq find -p GATTACA --max-memory 16M --threads 2 -");
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_TRUE(finished.output.ends_with("\t0\n"));
+}
+
 TEST_F(FindCommand, ExitsWithOneIfNothingMatches) {
   const Finished finished = run("headrace seq find -p AGAGAG text.fa");
   EXPECT_EQ(finished.status, 1);
