@@ -36,10 +36,6 @@ void validate(const ContextOptions& options) {
   }
 }
 
-PoolOptions pool_options(const ContextOptions& options) {
-  return {.limit = options.max_memory, .reuse = options.pool_memory};
-}
-
 RankPlace place_of(const ContextOptions& options) {
   return options.ranks != nullptr ? options.ranks->place() : RankPlace{};
 }
@@ -65,13 +61,15 @@ std::optional<int> wanted_gpu(const ContextOptions& options) {
 }  // namespace
 
 struct Context::State {
-  State(ContextOptions given, const HostLimits& host)
+  State(ContextOptions given, const HostLimits& host, int sharers = 1)
       : options(std::move(given)),
         limits(host),
-        cpu(make_cpu_executor(threads_for(options, limits), limits.memory, pool_options(options))) {}
+        pool{.limit = options.max_memory, .reuse = options.pool_memory, .sharers = sharers},
+        cpu(make_cpu_executor(threads_for(options, limits), limits.memory, pool)) {}
 
   ContextOptions options;
   HostLimits limits;
+  PoolOptions pool;
   std::unique_ptr<CpuExecutor> cpu;
 
   // The scheduler starts GPUs on a thread of its own.
@@ -87,7 +85,7 @@ struct Context::State {
   OpenedGpu& try_gpu() {
     const std::scoped_lock lock(starting);
     if (!gpu) {
-      gpu = open_gpu(wanted_gpu(options), pool_options(options));
+      gpu = open_gpu(wanted_gpu(options), pool);
       gpu_tried = true;
     }
     return *gpu;
@@ -159,7 +157,7 @@ std::span<Context> Context::workers(Device device, int count) {
                            .max_memory = ceil_div(whole.max_memory, count),
                            .cancellation = whole.cancellation.child(),
                            .pool_memory = whole.pool_memory};
-      workers.push_back(Context(std::make_unique<State>(std::move(share), state_->limits)));
+      workers.push_back(Context(std::make_unique<State>(std::move(share), state_->limits, count)));
     }
   }
   return workers;

@@ -85,9 +85,11 @@ std::size_t MemoryPool::block_size(std::size_t bytes) const {
 
 void MemoryPool::check_limit(std::int64_t bytes) const {
   if (options_.limit > 0 && used_bytes_ + bytes > options_.limit) {
-    throw MemoryError(fmt::format("the job needs at least {} of memory on {}, and the memory limit is {}",
-                                  format_bytes(used_bytes_ + bytes), to_string(device_),
-                                  format_bytes(options_.limit)));
+    const int sharers = options_.sharers;
+    throw MemoryError(fmt::format("the job needs at least {} of memory on {}, and the memory limit is {}{}",
+                                  format_bytes((used_bytes_ + bytes) * sharers), to_string(device_),
+                                  format_bytes(options_.limit * sharers),
+                                  sharers > 1 ? fmt::format(", which {} workers share", sharers) : ""));
   }
 }
 

@@ -24,6 +24,7 @@ class MemorySource {
 struct PoolOptions {
   std::int64_t limit = 0;  ///< On the bytes asked for and not yet released. 0: none.
   bool reuse = true;       ///< Off, each request goes to the source with its exact size.
+  int sharers = 1;         ///< For messages: how many pools have this share of the user's limit.
 };
 
 /// Keeps released blocks for later requests of about their size, and holds the total under a limit.
