@@ -46,7 +46,7 @@ FlagGroup pattern_flags(FindFlags& flags) {
           {{.name = "--pattern-file",
             .letter = 'f',
             .value = "FILE",
-            .help = "FASTA or FASTQ with the patterns. It may be given more than once",
+            .help = "FASTA, FASTQ, or one pattern a line. It may be given more than once",
             .by_default = "none",
             .repeats = true,
             .set = append(flags.pattern_files)},
@@ -126,6 +126,11 @@ Usage find_usage(FindFlags& flags) {
 void check(const FindFlags& flags) {
   if (flags.patterns.empty() && flags.pattern_files.empty()) {
     throw UsageError("give the patterns with -f FILE or -p LETTERS");
+  }
+  for (const std::string& letters : flags.patterns) {
+    if (letters.find_first_of("./") != std::string::npos) {
+      throw UsageError("-p takes letters, and '" + letters + "' has others; for a file of patterns give -f");
+    }
   }
   if (std::ranges::count(flags.files, "-") + std::ranges::count(flags.pattern_files, "-") > 1) {
     throw UsageError("standard input can be read only once");

@@ -1,5 +1,8 @@
 #include "seq/sequence_files.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <system_error>
 #include <utility>
 
@@ -26,6 +29,12 @@ bool SequenceFiles::next_batch(seq::RecordBatch& batch, const seq::BatchLimits& 
       earlier_records_ = records_;
     }
     if (reader_->next_batch(batch, limits)) {
+      if (records_ == earlier_records_) {
+        compare_alphabet(batch);
+      }
+      if (limits.keep_qualities && batch.total_letters() > 0) {
+        (batch.qualities.empty() ? has_fasta_ : has_fastq_) = true;
+      }
       batch.first_record += earlier_records_;
       records_ = batch.first_record + batch.size();
       return true;
@@ -38,6 +47,21 @@ bool SequenceFiles::next_batch(seq::RecordBatch& batch, const seq::BatchLimits& 
     reader_.reset();
   }
   return false;
+}
+
+void SequenceFiles::compare_alphabet(const seq::RecordBatch& first_batch) {
+  constexpr std::int64_t enough_records = 256;
+  seq::LetterCensus census;
+  for (std::int64_t index = 0; index < std::min(first_batch.size(), enough_records); ++index) {
+    census.add(first_batch.letters(index));
+  }
+  const std::optional<seq::Alphabet> alphabet = census.plain_alphabet();
+  if (alphabet_ && alphabet && alphabet != alphabet_) {
+    notes_.push_back(
+        fmt::format("{} looks like {} sequences and an earlier file like {}, but all were searched alike",
+                    reader_->name(), to_string(*alphabet), to_string(*alphabet_)));
+  }
+  alphabet_ = alphabet_ ? alphabet_ : alphabet;
 }
 
 }  // namespace headrace::cli

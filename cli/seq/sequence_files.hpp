@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "headrace/core/cancellation.hpp"
+#include "headrace/seq/alphabet.hpp"
 #include "headrace/seq/batch.hpp"
 #include "headrace/seq/reader.hpp"
 
@@ -23,10 +24,15 @@ class SequenceFiles final : public seq::RecordSource {
   std::string name() const override { return paths_.front().string(); }
   std::optional<std::int64_t> expected_letters() const override { return bytes_; }
 
-  /// The readers' notes on the files that are finished.
+  /// Warnings on the files that are finished.
   const std::vector<std::string>& notes() const { return notes_; }
+  /// Among the batches that were read with their qualities.
+  bool has_fasta() const { return has_fasta_; }
+  bool has_fastq() const { return has_fastq_; }
 
  private:
+  void compare_alphabet(const seq::RecordBatch& first_batch);
+
   std::vector<std::filesystem::path> paths_;
   Cancellation cancellation_;
   std::optional<std::int64_t> bytes_;
@@ -35,6 +41,9 @@ class SequenceFiles final : public seq::RecordSource {
   std::int64_t earlier_records_ = 0;
   std::int64_t records_ = 0;
   std::vector<std::string> notes_;
+  std::optional<seq::Alphabet> alphabet_;
+  bool has_fasta_ = false;
+  bool has_fastq_ = false;
 };
 
 }  // namespace headrace::cli

@@ -62,6 +62,27 @@ TEST_F(FindCommand, OutputEndsWithAWholeLineAfterBadInput) {
   EXPECT_TRUE(finished.output.ends_with("\t0\n"));
 }
 
+TEST_F(FindCommand, TakesAListOfPatterns) {
+  write("list.txt", "# words\r\nGATTACA \r\n\r\nGTTAT\r\n");
+  EXPECT_EQ(output_of("headrace seq find --quiet -f list.txt text.fa"),
+            header + "one\tGATTACA\t+\t3\t9\t0\nthree\tGTTAT\t+\t2\t6\t0\n");
+  EXPECT_TRUE(fails_with(run("headrace seq find -p list.txt text.fa"), 2, "give -f"));
+}
+
+TEST_F(FindCommand, WarnsOfFilesThatDoNotGoTogether) {
+  write("dna.fa", ">d\nCCGATTACACCGGATTACATTTGACCAGGACGATCGACTAGC\n");
+  write("protein.fa", ">p\nMKLVNACGTEEPFQILRACGT\n");
+  write("reads.fq", "@a\nGATTACA\n+\n0123456\n");
+  for (const auto& [words, warning] : {std::pair{"dna.fa protein.fa", "protein.fa looks like protein"},
+                                       {"dna.fa reads.fq --format records", "may be mixed"},
+                                       {"reads.fq -o hits.fa", "the output is FASTQ"},
+                                       {"dna.fa -o hits.fq.gz", "the output is FASTA"}}) {
+    EXPECT_NE(output_of(std::string("headrace seq find -p GATTACA 2>&1 ") + words).find(warning),
+              std::string::npos)
+        << words;
+  }
+}
+
 TEST_F(FindCommand, ExitsWithOneIfNothingMatches) {
   const Finished finished = run("headrace seq find -p AGAGAG text.fa");
   EXPECT_EQ(finished.status, 1);
