@@ -290,7 +290,9 @@ std::optional<Compression> compression_of(std::string_view start) {
   if (start.starts_with("(\xB5/\xFD") || start.starts_with("P*M\x18")) {
     return Compression{.name = "zstd", .decoder = std::make_unique<ZstdDecoder>()};
   }
-  if (start.starts_with("BZh") && start.find_first_of("123456789") == 3) {
+  // Text may begin with the first four bytes, so the mark of a block or of the end must follow.
+  if (start.starts_with("BZh") && start.find_first_of("123456789") == 3 &&
+      ("1A"sv.starts_with(start.substr(4, 2)) || "\x17r"sv.starts_with(start.substr(4, 2)))) {
     return Compression{.name = "bzip2", .decoder = std::make_unique<Bzip2Decoder>()};
   }
   if (start.starts_with("\3757zXZ\0"sv)) {
