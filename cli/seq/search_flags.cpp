@@ -19,8 +19,9 @@ std::int64_t parse_top(std::string_view text) {
 
 double parse_evalue(std::string_view text) {
   const double evalue = lower_case(text) == "inf" ? seq::SearchOptions::any_evalue : parse_number(text);
-  if (evalue < 0) {
-    throw InputError(fmt::format("an E-value is zero or more, not {}", text));
+  if (evalue <= 0) {
+    throw InputError(fmt::format(
+        "the limit must be above 0, not {}: an E-value that is printed as 0.0 is below 1e-180", text));
   }
   return evalue;
 }
