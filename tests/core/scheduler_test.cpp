@@ -147,7 +147,7 @@ TEST(Workers, TellTheWholeLimitWhenTheirShareIsTooSmall) {
   Context context({.max_memory = 4096});
   Context& worker = context.workers(Device::cpu(), 4).front();
   EXPECT_EQ(test::error_of<MemoryError>([&] { const Buffer<char> buffer(worker.cpu(), 2048); }),
-            "the job needs at least 8.00 KiB of memory on cpu, and the memory limit is 4.00 KiB, which 4 "
+            "the job needs at least 8.0 KiB of memory on cpu, and the memory limit is 4.0 KiB, which 4 "
             "workers share");
 }
 

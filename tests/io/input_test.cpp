@@ -63,6 +63,10 @@ class Compressed : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Input, Compressed, testing::Values("gzip", "zstd", "bzip2", "xz"),
                          [](const auto& program) { return program.param; });
 
+TEST(Input, TextMayBeginAsBzip2Does) {
+  EXPECT_EQ(read_all(Input::from_memory("text", "BZh91 is a word\n")), "BZh91 is a word\n");
+}
+
 TEST_P(Compressed, IsToldByContent) {
   const std::string text = random_bases(400'000);
   EXPECT_EQ(read_all(Input::from_memory("named.txt", compress(text))), text);
