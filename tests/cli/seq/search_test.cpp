@@ -91,7 +91,8 @@ TEST_F(SearchCommand, RefusesBadInput) {
   EXPECT_TRUE(fails_with(search("query.faa empty.fa"), 2, "empty.fa: there are no sequences"));
   EXPECT_TRUE(fails_with(search("query.faa broken.faa"), 2, "'?' is not a sequence letter"));
   EXPECT_TRUE(fails_with(search("query.faa proteins.faa --top 0"), 2, "--top"));
-  EXPECT_TRUE(fails_with(search("query.faa proteins.faa --evalue=-1"), 2, "zero or more"));
+  EXPECT_TRUE(fails_with(search("query.faa proteins.faa --evalue=-1"), 2, "above 0"));
+  EXPECT_TRUE(fails_with(search("query.faa proteins.faa --evalue 0"), 2, "above 0"));
   EXPECT_TRUE(fails_with(search("query.faa proteins.faa --outfmt '6 nonsense'"), 2, "no column 'nonsense'"));
   EXPECT_TRUE(fails_with(search("query.faa proteins.faa -o proteins.faa"), 2, "proteins.faa"));
 }
