@@ -1,10 +1,10 @@
 #include "seq/benchmarks.hpp"
 
 #include "seq/align.hpp"
-#include "seq/pairs.hpp"
 #include "seq/approximate.hpp"
-#include "seq/ranks.hpp"
 #include "seq/exact.hpp"
+#include "seq/pairs.hpp"
+#include "seq/ranks.hpp"
 #include "seq/reader.hpp"
 #include "seq/search.hpp"
 
