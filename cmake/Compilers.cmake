@@ -16,6 +16,10 @@ set(host_flags -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded
 list(APPEND host_flags -Wno-missing-field-initializers)
 # Otherwise position-independent code may not inline any function that other files can see.
 list(APPEND host_flags -fno-semantic-interposition)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Clang objects to what std::stable_sort and std::inplace_merge use within libstdc++ 12.
+  list(APPEND host_flags -Wno-deprecated-declarations)
+endif()
 if(HEADRACE_WARNINGS_AS_ERRORS)
   list(APPEND host_flags -Werror)
 endif()
