@@ -59,8 +59,12 @@ auto step_stream(Stream& stream, Buffers& buffers, Step step) {
   stream.next_out = reinterpret_cast<decltype(stream.next_out)>(buffers.plain.data());
   stream.avail_out = static_cast<unsigned>(buffers.plain.size());
   const auto status = step();
-  buffers = {.compressed = buffers.compressed.last(stream.avail_in),
-             .plain = buffers.plain.last(stream.avail_out)};
+  // After an error, ISA-L's counts may be those of its own buffers.
+  const auto rest = [](std::span<char> all, std::size_t count) {
+    return all.last(std::min(count, all.size()));
+  };
+  buffers = {.compressed = rest(buffers.compressed, stream.avail_in),
+             .plain = rest(buffers.plain, stream.avail_out)};
   return status;
 }
 

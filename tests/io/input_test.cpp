@@ -63,6 +63,11 @@ class Compressed : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Input, Compressed, testing::Values("gzip", "zstd", "bzip2", "xz"),
                          [](const auto& program) { return program.param; });
 
+TEST(Input, GzipWithABadBodyIsCorrupt) {
+  const std::string bytes = "\037\213\010\0\0\0\0\0\0\003\313\317r\317\036)\345*K\0\0\004\0\0-\0\0\0\0\0"s;
+  EXPECT_THAT(error_of([&] { read_all(Input::from_memory("bad", bytes), 6); }), HasSubstr("corrupt"));
+}
+
 TEST(Input, TextMayBeginAsBzip2Does) {
   EXPECT_EQ(read_all(Input::from_memory("text", "BZh91 is a word\n")), "BZh91 is a word\n");
 }
