@@ -65,7 +65,9 @@ struct Context::State {
       : options(std::move(given)),
         limits(host),
         pool{.limit = options.max_memory, .reuse = options.pool_memory, .sharers = sharers},
-        cpu(make_cpu_executor(threads_for(options, limits), limits.memory, pool)) {}
+        cpu(make_cpu_executor(threads_for(options, limits), limits.memory, pool)) {
+    cpu->set_cancellation(options.cancellation);
+  }
 
   ContextOptions options;
   HostLimits limits;
@@ -86,6 +88,9 @@ struct Context::State {
     const std::scoped_lock lock(starting);
     if (!gpu) {
       gpu = open_gpu(wanted_gpu(options), pool);
+      if (gpu->executor) {
+        gpu->executor->set_cancellation(options.cancellation);
+      }
       gpu_tried = true;
     }
     return *gpu;
@@ -161,6 +166,19 @@ std::span<Context> Context::workers(Device device, int count) {
     }
   }
   return workers;
+}
+
+void Context::release_spare_memory() noexcept {
+  const std::scoped_lock lock(state_->starting);
+  state_->cpu->release_spare_memory();
+  if (state_->gpu && state_->gpu->executor) {
+    state_->gpu->executor->release_spare_memory();
+  }
+  for (auto& [device, workers] : state_->workers) {
+    for (Context& worker : workers) {
+      worker.release_spare_memory();
+    }
+  }
 }
 
 void Context::checkpoint(std::string_view phase, double fraction) {

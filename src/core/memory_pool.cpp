@@ -76,6 +76,11 @@ std::int64_t MemoryPool::available() const {
   return options_.limit > 0 ? std::min(on_device, options_.limit - used_bytes_) : on_device;
 }
 
+void MemoryPool::release_spares() noexcept {
+  const std::scoped_lock lock(mutex_);
+  drop_spares();
+}
+
 /// Eight sizes to each doubling, so that rounding wastes at most an eighth.
 std::size_t MemoryPool::block_size(std::size_t bytes) const {
   const std::size_t size = std::max<std::size_t>(bytes, 1);

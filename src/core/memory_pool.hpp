@@ -42,6 +42,7 @@ class MemoryPool {
   void* allocate(std::size_t bytes);
   void release(void* memory, std::size_t bytes) noexcept;
   std::int64_t available() const;
+  void release_spares() noexcept;
 
  private:
   std::size_t block_size(std::size_t bytes) const;

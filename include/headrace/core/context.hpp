@@ -74,6 +74,9 @@ class Context {
   /// next job.
   std::span<Context> workers(Device device, int count);
 
+  /// Gives the system the memory that its pools and its workers' keep for the next job. Not during a job.
+  void release_spare_memory() noexcept;
+
   /// Reports progress, and throws Cancelled if a stop was requested. Cheap, and safe from any thread.
   void checkpoint(std::string_view phase, double fraction);
 

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <utility>
 
+#include "headrace/core/cancellation.hpp"
 #include "headrace/core/device.hpp"
 
 struct CUstream_st;
@@ -29,6 +31,8 @@ class Executor {
 
   /// How much more can be allocated, under both the device's size and the context's limit.
   virtual std::int64_t available_memory() const = 0;
+  /// Gives the system the released blocks that the pool keeps for reuse.
+  virtual void release_spare_memory() noexcept {}
 
   /// The host's memory may be reused once this returns.
   virtual void upload(void* to, const void* from_host, std::size_t bytes) = 0;
@@ -39,6 +43,13 @@ class Executor {
   virtual void fill(void* to, std::uint8_t byte, std::size_t bytes) = 0;
   /// Waits for all earlier work, and throws ResourceError if any of it failed.
   virtual void synchronize() = 0;
+
+  /// That of its context, for a long step that is given no context.
+  const Cancellation& cancellation() const { return cancellation_; }
+  void set_cancellation(Cancellation cancellation) { cancellation_ = std::move(cancellation); }
+
+ private:
+  Cancellation cancellation_;
 };
 
 class CpuExecutor : public Executor {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cassert>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -49,6 +50,13 @@ class View {
 template <class Container>
 auto view_of(Container& container) {
   return View(container.data(), static_cast<std::int64_t>(container.size()));
+}
+
+/// The same memory as bytes, which are constant if the elements are.
+template <class T>
+auto bytes_of(View<T> view) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+  return View<Byte>(reinterpret_cast<Byte*>(view.data()), view.size() * std::int64_t{sizeof(T)});
 }
 
 }  // namespace headrace

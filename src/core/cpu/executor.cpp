@@ -57,6 +57,7 @@ class ThreadedExecutor final : public CpuExecutor {
   void* allocate(std::size_t bytes) override { return pool_.allocate(bytes); }
   void release(void* memory, std::size_t bytes) noexcept override { pool_.release(memory, bytes); }
   std::int64_t available_memory() const override { return pool_.available(); }
+  void release_spare_memory() noexcept override { pool_.release_spares(); }
 
   void upload(void* to, const void* from_host, std::size_t bytes) override { copy(to, from_host, bytes); }
   void download(void* to_host, const void* from, std::size_t bytes) override { copy(to_host, from, bytes); }

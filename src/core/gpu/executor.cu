@@ -143,6 +143,11 @@ class CudaExecutor final : public GpuExecutor {
   void release(void* memory, std::size_t bytes) noexcept override { pool_.release(memory, bytes); }
   std::int64_t available_memory() const override { return pool_.available(); }
 
+  void release_spare_memory() noexcept override {
+    pool_.release_spares();
+    pinned_pool_.release_spares();
+  }
+
   void upload(void* to, const void* from_host, std::size_t bytes) override {
     // The driver stages pageable memory through pinned buffers that it already has, and returns when it has
     // read the last byte. Only memory that the caller pinned is still being read after that.
