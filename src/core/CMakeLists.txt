@@ -14,6 +14,7 @@ headrace_add_library(core
     memory_pool.cpp
     monitor.cpp
     peak_rate.cpp
+    primitives/checks.cpp
     ranks/communicator.cpp
     ranks/farewell.cpp
     ranks/launch.cpp
