@@ -18,6 +18,10 @@ foreach(library IN LISTS HEADRACE_LIBRARIES)
 endforeach()
 add_subdirectory(cli)
 
+if(HEADRACE_BUILD_PYTHON AND EXISTS ${PROJECT_SOURCE_DIR}/python/CMakeLists.txt)
+  add_subdirectory(python)
+endif()
+
 if(HEADRACE_BUILD_TESTS OR HEADRACE_BUILD_FUZZERS)
   enable_testing()
   include(cmake/Tests.cmake)

@@ -6,6 +6,7 @@ set(HEADRACE_MODULES "" CACHE STRING "Modules to build, of: ${HEADRACE_ALL_MODUL
 set(HEADRACE_CUDA AUTO CACHE STRING "Build the GPU code: AUTO (if a toolkit is found), ON or OFF")
 set_property(CACHE HEADRACE_CUDA PROPERTY STRINGS AUTO ON OFF)
 set(HEADRACE_SANITIZERS "" CACHE STRING "Sanitizers, as -fsanitize takes them: address,undefined")
+option(HEADRACE_BUILD_PYTHON "Build the Python package, for Python_EXECUTABLE and the nanobind that it can import" OFF)
 option(HEADRACE_BUILD_TESTS "Build the tests and the C++ examples" OFF)
 option(HEADRACE_BUILD_BENCHMARKS "Build headrace-bench" OFF)
 option(HEADRACE_BUILD_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
