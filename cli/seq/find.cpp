@@ -5,14 +5,12 @@
 #include <filesystem>
 #include <iterator>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "headrace/io/line_reader.hpp"
-#include "headrace/seq/reader.hpp"
+#include "headrace/seq/patterns.hpp"
 #include "seq/commands.hpp"
 #include "seq/find_flags.hpp"
 #include "seq/sequence_files.hpp"
@@ -20,42 +18,10 @@
 namespace headrace::cli {
 namespace {
 
-/// Each line is a pattern and its name, but for blank ones and comments.
-seq::SequenceFile read_list(io::Input input) {
-  io::LineReader lines(std::move(input));
-  seq::SequenceFile file;
-  while (const std::optional<std::string_view> line = lines.next()) {
-    const std::size_t first = line->find_first_not_of(" \t");
-    if (first != std::string_view::npos && (*line)[first] != '#' && (*line)[first] != ';') {
-      const std::string letters(line->substr(first, line->find_last_not_of(" \t") + 1 - first));
-      file.records.push_back({.name = letters, .letters = letters});
-    }
-  }
-  if (file.records.empty()) {
-    throw InputError(lines.input().name() + ": there are no sequences in it");
-  }
-  if (file.records.size() > 1) {
-    file.notes.push_back(lines.input().name() + ": there is no header line, so each line is a pattern");
-  }
-  return file;
-}
-
-seq::SequenceFile read_pattern_file(io::Input input) {
-  input.decode_text();
-  std::string text;
-  std::vector<char> block(1 << 16);
-  while (const std::size_t count = input.read(block)) {
-    text.append(block.data(), count);
-  }
-  const bool has_headers = text.find_first_of(">@") != std::string::npos;
-  io::Input again = io::Input::from_memory(input.name(), std::move(text));
-  return has_headers ? seq::read_sequences(std::move(again)) : read_list(std::move(again));
-}
-
 std::vector<seq::Record> read_patterns(const FindFlags& flags, Invocation& invocation) {
   std::vector<seq::Record> patterns;
   for (const std::filesystem::path& path : flags.pattern_files) {
-    seq::SequenceFile file = read_pattern_file(io::Input(path, invocation.cancellation()));
+    seq::SequenceFile file = seq::read_patterns(path, invocation.cancellation());
     invocation.warn(file.notes);
     if (patterns.empty()) {
       patterns = std::move(file.records);

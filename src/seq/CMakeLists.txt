@@ -43,6 +43,7 @@ headrace_add_library(seq
     formats/string_room.cpp
     formats/variants.cpp
     formats/vcf.cpp
+    formats/whole_file.cpp
     formats/writer.cpp
     formats/zipped_sam.cpp
     grep/batch_reader.cpp

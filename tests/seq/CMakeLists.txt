@@ -15,6 +15,7 @@ headrace_add_tests(seq
     match/approximate_reference.cpp
     match/approximate_test.cpp
     pairs_test.cpp
+    patterns_test.cpp
     reader_test.cpp
     scoring_test.cpp
     search/chunk_worker_test.cpp
@@ -26,6 +27,6 @@ headrace_add_tests(seq
     writer_test.cpp
 )
 
-foreach(parser IN ITEMS exact hit_table matrix reader region)
+foreach(parser IN ITEMS exact hit_table matrix patterns reader region)
   headrace_add_fuzzer(seq-${parser} SOURCES ${parser}_fuzzer.cpp LIBRARIES headrace::seq CORPUS seeds/${parser})
 endforeach()

@@ -150,6 +150,42 @@ void SequenceParser::read_plain_records(RecordBatch& batch, const BatchLimits& l
   }
 }
 
+bool SequenceParser::read_record(Record& record) {
+  if (!begin_record()) {
+    return false;
+  }
+  record.name = name_;
+  record.description = description_;
+  record.letters.clear();
+  read_letters(record.letters);
+  record.quality = quality_;
+  return true;
+}
+
+// Blanks within a line are not skipped as they are in FASTA: a name in a column of its own would then become
+// a part of the pattern.
+bool SequenceParser::read_listed_pattern(std::string& letters) {
+  std::int64_t line_number = 0;
+  for (letters.clear(); letters.empty();) {
+    skip_comments();
+    if (at_end_) {
+      return false;
+    }
+    line_number = lines_.line_number();
+    std::string line;
+    consume_line([&](std::string_view part) { line += part; });
+    blank_out(no_break_space, line);
+    letters = trimmed(line);
+  }
+  if (const auto stray = std::ranges::find_if_not(letters, is_residue); stray != letters.end()) {
+    throw InputError(
+        fmt::format("{}:{}: {} is not a sequence letter, in {}; with no header first, each line must be one "
+                    "pattern alone",
+                    input().name(), line_number, io::quote({&*stray, 1}), io::quote(letters)));
+  }
+  return true;
+}
+
 std::vector<std::string> SequenceParser::notes() const {
   const std::string& file = lines_.input().name();
   std::vector<std::string> notes;

@@ -10,6 +10,7 @@
 
 #include "headrace/io/line_reader.hpp"
 #include "headrace/seq/batch.hpp"
+#include "headrace/seq/record.hpp"
 #include "seq/formats/foreign.hpp"
 #include "seq/formats/plain_text.hpp"
 
@@ -27,6 +28,13 @@ class SequenceParser {
   void read_letters(std::string& letters, std::size_t enough = std::string::npos);
   /// A short cut through those two, for as many records as are plain and at hand. There may be none.
   void read_plain_records(RecordBatch& batch, const BatchLimits& limits);
+  /// A whole record, in the memory that `record` has. False at the end.
+  bool read_record(Record& record);
+
+  /// Whether what comes next is neither a header nor the end.
+  bool at_bare_text() const { return !at_end_ && !fastq_ && !starts_with('>'); }
+  /// The next line that is not blank or a comment, which must be one word of letters. False at the end.
+  bool read_listed_pattern(std::string& letters);
 
   /// Of the record that was begun last.
   const std::string& name() const { return name_; }

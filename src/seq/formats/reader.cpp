@@ -1,9 +1,6 @@
 #include "headrace/seq/reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "headrace/core/error.hpp"
@@ -55,26 +52,6 @@ void fill(SequenceParser& parser, RecordBatch& batch, const BatchLimits& limits)
   } while (has_room() && read_carefully(parser, batch, limits) && has_room());
 }
 
-// An open hash table, since for a million records std::unordered_set takes longer than reading them does.
-std::optional<std::string_view> first_repeated_name(const std::vector<Record>& records) {
-  struct Slot {
-    std::size_t hash = 0;
-    const Record* record = nullptr;
-  };
-  std::vector<Slot> slots(std::bit_ceil(2 * records.size()));
-  for (const Record& record : records) {
-    const std::size_t hash = std::hash<std::string>()(record.name);
-    std::size_t place = hash & (slots.size() - 1);
-    for (; slots[place].record != nullptr; place = (place + 1) & (slots.size() - 1)) {
-      if (slots[place].hash == hash && slots[place].record->name == record.name) {
-        return record.name;
-      }
-    }
-    slots[place] = {.hash = hash, .record = &record};
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 SequenceReader::SequenceReader(io::Input input)
@@ -84,15 +61,7 @@ SequenceReader& SequenceReader::operator=(SequenceReader&&) noexcept = default;
 SequenceReader::~SequenceReader() = default;
 
 bool SequenceReader::next(Record& record) {
-  if (!parser_->begin_record()) {
-    return false;
-  }
-  record.name = parser_->name();
-  record.description = parser_->description();
-  record.letters.clear();
-  parser_->read_letters(record.letters);
-  record.quality = parser_->quality();
-  return true;
+  return parser_->read_record(record);
 }
 
 bool SequenceReader::next_batch(RecordBatch& batch, const BatchLimits& limits) {
@@ -129,28 +98,6 @@ std::optional<std::int64_t> SequenceReader::expected_letters() const {
 
 std::vector<std::string> SequenceReader::notes() const {
   return parser_->notes();
-}
-
-SequenceFile read_sequences(io::Input input) {
-  const std::string name = input.name();
-  SequenceReader reader(std::move(input));
-  SequenceFile file;
-  for (Record record; reader.next(record);) {
-    file.records.push_back(std::exchange(record, {}));
-  }
-  if (file.records.empty()) {
-    throw InputError(fmt::format("{}: there are no sequences in it", name));
-  }
-  file.notes = reader.notes();
-  if (const std::optional<std::string_view> repeated = first_repeated_name(file.records)) {
-    file.notes.push_back(
-        fmt::format("{}: several records are called {}; all are kept", name, io::quote(*repeated)));
-  }
-  return file;
-}
-
-SequenceFile read_sequences(const std::filesystem::path& path, const Cancellation& cancellation) {
-  return read_sequences(io::Input(path, cancellation));
 }
 
 }  // namespace headrace::seq
