@@ -28,18 +28,6 @@ std::optional<Number> read_all_of(std::string_view text) {
   return number;
 }
 
-std::optional<double> bytes_in_unit(std::string_view unit) {
-  if (unit.empty() || unit == "b") {
-    return 1;
-  }
-  const std::size_t power = std::string_view("kmgt").find(unit.front());
-  const std::string_view rest = unit.substr(1);
-  if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "ib")) {
-    return std::nullopt;
-  }
-  return std::pow(1024.0, static_cast<double>(power + 1));
-}
-
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -68,18 +56,6 @@ double parse_number(std::string_view text) {
     throw InputError(fmt::format("'{}' is not a number", text));
   }
   return *number;
-}
-
-std::int64_t parse_size(std::string_view text) {
-  constexpr double too_many_bytes = 0x1p63;
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-  const std::optional<double> number = read_all_of<double>(text.substr(0, digits));
-  const std::optional<double> unit = bytes_in_unit(lower_case(text.substr(digits)));
-  const double bytes = number && unit ? *number * *unit : 0;
-  if (bytes < 1 || bytes >= too_many_bytes) {
-    throw InputError(fmt::format("'{}' is not a size such as 512M or 1.5G", text));
-  }
-  return static_cast<std::int64_t>(bytes);
 }
 
 std::vector<std::string_view> split_list(std::string_view text) {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "headrace/core/bytes.hpp"
+
 namespace headrace::cli {
 
 std::string lower_case(std::string_view text);
@@ -20,10 +22,6 @@ int parse_count(std::string_view text, int most);
 
 /// A finite decimal number.
 double parse_number(std::string_view text);
-
-/// Bytes, from such as `512M`, `1.5GiB` or `8GB`. K, M, G and T count in 1024s however they are spelt, as
-/// they do for Slurm and samtools.
-std::int64_t parse_size(std::string_view text);
 
 /// The pieces between commas.
 std::vector<std::string_view> split_list(std::string_view text);
