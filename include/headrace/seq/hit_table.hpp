@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "headrace/seq/search.hpp"
@@ -13,6 +14,8 @@ namespace headrace::seq {
 
 class HitTable {
  public:
+  using Field = std::variant<std::int64_t, double, std::string>;
+
   /// Takes what BLAST's `-outfmt` does: `6` or `7`, and then the columns, by default `std`. Form 7 has
   /// comment lines before each query's rows. Throws InputError, listing the columns, for one that is unknown.
   explicit HitTable(std::string_view format = "6");
@@ -23,6 +26,11 @@ class HitTable {
   /// If not, a search may be `score_only`.
   bool needs_alignments() const;
   bool has_comments() const { return comments_; }
+
+  /// Those that were chosen, in order.
+  std::vector<std::string_view> names() const;
+  /// The value in one of them, not rounded. A column has one type for all hits, and a missing E-value is NaN.
+  Field field(std::size_t place, const Hit& hit, Alphabet alphabet) const;
 
   /// Adds the hit's line. The alphabet is that of the scoring.
   void append_row(const Hit& hit, Alphabet alphabet, std::string& text) const;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "headrace/core/error.hpp"
 #include "headrace/core/version.hpp"
@@ -15,12 +16,10 @@
 namespace headrace::seq {
 namespace {
 
+using Field = HitTable::Field;
+
 constexpr std::string_view standard_columns =
     "qseqid sseqid pident length mismatch gapopen qstart qend sstart send evalue bitscore";
-
-std::string number(std::int64_t value) {
-  return std::to_string(value);
-}
 
 std::string name_of(const HitSide& side) {
   return side.header.substr(0, side.header.find(' '));
@@ -33,61 +32,60 @@ std::string title_of(std::string header) {
 }
 
 // On the reverse strand the start is the larger.
-std::string start_of(const HitSide& side) {
-  return number(side.frame < 0 ? side.end : side.begin + 1);
+std::int64_t start_of(const HitSide& side) {
+  return side.frame < 0 ? side.end : side.begin + 1;
 }
 
-std::string end_of(const HitSide& side) {
-  return number(side.frame < 0 ? side.begin + 1 : side.end);
+std::int64_t end_of(const HitSide& side) {
+  return side.frame < 0 ? side.begin + 1 : side.end;
 }
 
 // As in BLAST, 100 means all of it.
-std::string coverage_of(const HitSide& side) {
+std::int64_t coverage_of(const HitSide& side) {
   const double percent =
       100.0 * static_cast<double>(side.end - side.begin) / static_cast<double>(side.length);
-  return number(std::llround(percent < 99 ? percent : std::floor(percent)));
+  return std::llround(percent < 99 ? percent : std::floor(percent));
 }
 
 double percent_of_columns(std::int64_t part, const Hit& hit) {
   return 100.0 * static_cast<double>(part) / static_cast<double>(columns(hit.cigar));
 }
 
-std::string gap_openings(const Hit& hit) {
-  return number(std::ranges::count_if(hit.cigar, [](const EditRun& run) {
+std::int64_t gap_openings(const Hit& hit) {
+  return std::ranges::count_if(hit.cigar, [](const EditRun& run) {
     return run.edit == Edit::insertion || run.edit == Edit::deletion;
-  }));
+  });
 }
 
-std::string raw_score(const Hit& hit) {
-  return fmt::format("{}", hit.score);
+template <int Count>
+std::string decimals(double value, const Hit& /*hit*/) {
+  return fmt::format("{:.{}f}", value, Count);
 }
 
 // This and the next round as BLAST does, so that the two programs' tables can be compared as text.
-std::string evalue_of(const Hit& hit) {
+std::string evalue_text(double evalue, const Hit& hit) {
   if (!hit.evalue) {
     return "NA";
   }
-  const double evalue = *hit.evalue;
   if (evalue < 1e-180) {
     return "0.0";
   }
   if (evalue < 0.0009) {
     return fmt::format("{:.2e}", evalue);
   }
-  const auto decimals =
+  const auto digits =
       std::ranges::count_if(std::array{0.1, 1.0, 10.0}, [evalue](double limit) { return evalue < limit; });
-  return fmt::format("{:.{}f}", evalue, decimals);
+  return fmt::format("{:.{}f}", evalue, digits);
 }
 
-std::string bit_score_of(const Hit& hit) {
+std::string bit_score_text(double bits, const Hit& hit) {
   if (!hit.bit_score) {
-    return raw_score(hit);
+    return fmt::format("{}", bits);
   }
-  const double bits = *hit.bit_score;
   if (bits > 99999) {
     return fmt::format("{:.3e}", bits);
   }
-  return bits > 99.9 ? number(static_cast<std::int64_t>(bits)) : fmt::format("{:.1f}", bits);
+  return bits > 99.9 ? std::to_string(static_cast<std::int64_t>(bits)) : fmt::format("{:.1f}", bits);
 }
 
 // A side's letters, with a `-` in each column where it has none.
@@ -119,7 +117,7 @@ std::string btop_of(const Hit& hit) {
   std::string text;
   std::int64_t first = 0;
   for (const EditRun& run : hit.cigar) {
-    text += run.edit == Edit::match ? number(run.length) : "";
+    text += run.edit == Edit::match ? std::to_string(run.length) : "";
     for (std::int64_t column = first; run.edit != Edit::match && column < first + run.length; ++column) {
       text += {query[column], target[column]};
     }
@@ -132,54 +130,62 @@ struct Column {
   std::string_view name;
   std::string_view title;  // In form 7.
   bool needs_alignment;
-  std::string (*value)(const Hit&);
+  Field (*value)(const Hit&);
+  std::string (*round)(double, const Hit&) = nullptr;
   bool nucleotides_only = false;
 };
 
 // clang-format off
 constexpr auto all_columns = std::to_array<Column>({
-    {"qseqid", "query id", false, [](const Hit& hit) { return name_of(hit.query); }},
-    {"sseqid", "subject id", false, [](const Hit& hit) { return name_of(hit.target); }},
+    {"qseqid", "query id", false, [](const Hit& hit) -> Field { return name_of(hit.query); }},
+    {"sseqid", "subject id", false, [](const Hit& hit) -> Field { return name_of(hit.target); }},
     {"pident", "% identity", true,
-     [](const Hit& hit) { return fmt::format("{:.3f}", percent_of_columns(count(hit.cigar, Edit::match), hit)); }},
-    {"length", "alignment length", true, [](const Hit& hit) { return number(columns(hit.cigar)); }},
-    {"mismatch", "mismatches", true, [](const Hit& hit) { return number(count(hit.cigar, Edit::mismatch)); }},
-    {"gapopen", "gap opens", true, gap_openings},
-    {"qstart", "q. start", true, [](const Hit& hit) { return start_of(hit.query); }},
-    {"qend", "q. end", true, [](const Hit& hit) { return end_of(hit.query); }},
-    {"sstart", "s. start", true, [](const Hit& hit) { return start_of(hit.target); }},
-    {"send", "s. end", true, [](const Hit& hit) { return end_of(hit.target); }},
-    {"evalue", "evalue", false, evalue_of},
-    {"bitscore", "bit score", false, bit_score_of},
-    {"score", "score", false, raw_score},
-    {"cigar", "CIGAR", true, [](const Hit& hit) { return to_string(hit.cigar); }},
-    {"btop", "BTOP", true, btop_of},
-    {"qseq", "query seq", true, query_row},
-    {"sseq", "subject seq", true, target_row},
-    {"qlen", "query length", false, [](const Hit& hit) { return number(hit.query.length); }},
-    {"slen", "subject length", false, [](const Hit& hit) { return number(hit.target.length); }},
-    {"nident", "identical", true, [](const Hit& hit) { return number(count(hit.cigar, Edit::match)); }},
-    {"positive", "positives", true, [](const Hit& hit) { return number(hit.positives); }},
+     [](const Hit& hit) -> Field { return percent_of_columns(count(hit.cigar, Edit::match), hit); }, decimals<3>},
+    {"length", "alignment length", true, [](const Hit& hit) -> Field { return columns(hit.cigar); }},
+    {"mismatch", "mismatches", true,
+     [](const Hit& hit) -> Field { return count(hit.cigar, Edit::mismatch); }},
+    {"gapopen", "gap opens", true, [](const Hit& hit) -> Field { return gap_openings(hit); }},
+    {"qstart", "q. start", true, [](const Hit& hit) -> Field { return start_of(hit.query); }},
+    {"qend", "q. end", true, [](const Hit& hit) -> Field { return end_of(hit.query); }},
+    {"sstart", "s. start", true, [](const Hit& hit) -> Field { return start_of(hit.target); }},
+    {"send", "s. end", true, [](const Hit& hit) -> Field { return end_of(hit.target); }},
+    {"evalue", "evalue", false,
+     [](const Hit& hit) -> Field { return hit.evalue.value_or(std::nan("")); }, evalue_text},
+    {"bitscore", "bit score", false,
+     [](const Hit& hit) -> Field { return hit.bit_score.value_or(hit.score); }, bit_score_text},
+    {"score", "score", false, [](const Hit& hit) -> Field { return hit.score; }},
+    {"cigar", "CIGAR", true, [](const Hit& hit) -> Field { return to_string(hit.cigar); }},
+    {"btop", "BTOP", true, [](const Hit& hit) -> Field { return btop_of(hit); }},
+    {"qseq", "query seq", true, [](const Hit& hit) -> Field { return query_row(hit); }},
+    {"sseq", "subject seq", true, [](const Hit& hit) -> Field { return target_row(hit); }},
+    {"qlen", "query length", false, [](const Hit& hit) -> Field { return hit.query.length; }},
+    {"slen", "subject length", false, [](const Hit& hit) -> Field { return hit.target.length; }},
+    {"nident", "identical", true, [](const Hit& hit) -> Field { return count(hit.cigar, Edit::match); }},
+    {"positive", "positives", true, [](const Hit& hit) -> Field { return hit.positives; }},
     {"ppos", "% positives", true,
-     [](const Hit& hit) { return fmt::format("{:.2f}", percent_of_columns(hit.positives, hit)); }},
+     [](const Hit& hit) -> Field { return percent_of_columns(hit.positives, hit); }, decimals<2>},
     {"gaps", "gaps", true,
-     [](const Hit& hit) { return number(count(hit.cigar, Edit::insertion) + count(hit.cigar, Edit::deletion)); }},
-    {"qcovhsp", "% query coverage per hsp", true, [](const Hit& hit) { return coverage_of(hit.query); }},
-    {"qcovs", "% query coverage per subject", true, [](const Hit& hit) { return coverage_of(hit.query); }},
-    {"scovhsp", "% subject coverage per hsp", true, [](const Hit& hit) { return coverage_of(hit.target); }},
-    {"qframe", "query frame", false, [](const Hit& hit) { return number(hit.query.frame); }},
-    {"sframe", "sbjct frame", false, [](const Hit& hit) { return number(hit.target.frame); }},
+     [](const Hit& hit) -> Field { return count(hit.cigar, Edit::insertion) + count(hit.cigar, Edit::deletion); }},
+    {"qcovhsp", "% query coverage per hsp", true,
+     [](const Hit& hit) -> Field { return coverage_of(hit.query); }},
+    {"qcovs", "% query coverage per subject", true,
+     [](const Hit& hit) -> Field { return coverage_of(hit.query); }},
+    {"scovhsp", "% subject coverage per hsp", true,
+     [](const Hit& hit) -> Field { return coverage_of(hit.target); }},
+    {"qframe", "query frame", false, [](const Hit& hit) -> Field { return hit.query.frame; }},
+    {"sframe", "sbjct frame", false, [](const Hit& hit) -> Field { return hit.target.frame; }},
     {"frames", "query/sbjct frames", false,
-     [](const Hit& hit) { return fmt::format("{}/{}", hit.query.frame, hit.target.frame); }},
+     [](const Hit& hit) -> Field { return fmt::format("{}/{}", hit.query.frame, hit.target.frame); }},
     {"sstrand", "subject strand", false,
-     [](const Hit& hit) { return std::string(hit.target.frame < 0 ? "minus" : "plus"); }, true},
-    {"qtitle", "query title", false, [](const Hit& hit) { return title_of(hit.query.header); }},
-    {"stitle", "subject title", false, [](const Hit& hit) { return title_of(hit.target.header); }},
-    {"salltitles", "subject titles", false, [](const Hit& hit) { return title_of(hit.target.header); }},
-    {"qacc", "query acc.", false, [](const Hit& hit) { return name_of(hit.query); }},
-    {"sacc", "subject acc.", false, [](const Hit& hit) { return name_of(hit.target); }},
-    {"qaccver", "query acc.ver", false, [](const Hit& hit) { return name_of(hit.query); }},
-    {"saccver", "subject acc.ver", false, [](const Hit& hit) { return name_of(hit.target); }},
+     [](const Hit& hit) -> Field { return std::string(hit.target.frame < 0 ? "minus" : "plus"); }, nullptr, true},
+    {"qtitle", "query title", false, [](const Hit& hit) -> Field { return title_of(hit.query.header); }},
+    {"stitle", "subject title", false, [](const Hit& hit) -> Field { return title_of(hit.target.header); }},
+    {"salltitles", "subject titles", false,
+     [](const Hit& hit) -> Field { return title_of(hit.target.header); }},
+    {"qacc", "query acc.", false, [](const Hit& hit) -> Field { return name_of(hit.query); }},
+    {"sacc", "subject acc.", false, [](const Hit& hit) -> Field { return name_of(hit.target); }},
+    {"qaccver", "query acc.ver", false, [](const Hit& hit) -> Field { return name_of(hit.query); }},
+    {"saccver", "subject acc.ver", false, [](const Hit& hit) -> Field { return name_of(hit.target); }},
 });
 // clang-format on
 
@@ -191,6 +197,14 @@ std::vector<std::string_view> words_of(std::string_view text) {
     words.push_back(text.substr(at, text.find_first_of(separators, at) - at));
   }
   return words;
+}
+
+std::string text_of(const Column& column, Field field, const Hit& hit) {
+  if (const double* real = std::get_if<double>(&field)) {
+    return column.round != nullptr ? column.round(*real, hit) : fmt::format("{}", *real);
+  }
+  const std::int64_t* whole = std::get_if<std::int64_t>(&field);
+  return whole != nullptr ? std::to_string(*whole) : std::get<std::string>(std::move(field));
 }
 
 std::size_t find_column(std::string_view name) {
@@ -235,10 +249,20 @@ bool HitTable::needs_alignments() const {
   return std::ranges::any_of(columns_, [](std::size_t index) { return all_columns[index].needs_alignment; });
 }
 
+std::vector<std::string_view> HitTable::names() const {
+  std::vector<std::string_view> names(columns_.size());
+  std::ranges::transform(columns_, names.begin(), [](std::size_t index) { return all_columns[index].name; });
+  return names;
+}
+
+Field HitTable::field(std::size_t place, const Hit& hit, Alphabet alphabet) const {
+  const Column& column = all_columns[columns_.at(place)];
+  return column.nucleotides_only && alphabet != Alphabet::nucleotide ? Field("N/A") : column.value(hit);
+}
+
 void HitTable::append_row(const Hit& hit, Alphabet alphabet, std::string& text) const {
-  for (const std::size_t index : columns_) {
-    const Column& column = all_columns[index];
-    text += column.nucleotides_only && alphabet != Alphabet::nucleotide ? "N/A" : column.value(hit);
+  for (std::size_t place = 0; place < columns_.size(); ++place) {
+    text += text_of(all_columns[columns_[place]], field(place, hit, alphabet), hit);
     text += '\t';
   }
   text.back() = '\n';
