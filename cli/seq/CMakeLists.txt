@@ -10,6 +10,5 @@ target_sources(headrace PRIVATE
   find_flags.cpp
   scoring_flags.cpp
   search.cpp
-  search_flags.cpp
-  sequence_files.cpp)
+  search_flags.cpp)
 target_link_libraries(headrace PRIVATE headrace::seq)

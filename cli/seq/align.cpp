@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -47,44 +46,6 @@ seq::Selection select(std::span<const seq::Record> records, const std::optional<
   }
 }
 
-/// Returns whether it warned.
-bool warn_of_other_strand(const seq::Selection& queries, const seq::Selection& targets,
-                          const seq::AlignOptions& options, Invocation& invocation) {
-  if (options.scoring->matrix.alphabet() == seq::Alphabet::protein || options.strand == seq::Strand::both ||
-      invocation.options().quiet) {
-    return false;
-  }
-  const std::optional<seq::RecordPair> pair = find_pair_on_other_strand(queries, targets);
-  if (pair) {
-    invocation.warn(
-        fmt::format("the reverse complement of {} shares far more k-mers with {}: try --strand both",
-                    queries.records()[pair->query].name, targets.records()[pair->target].name));
-  }
-  return pair.has_value();
-}
-
-void warn_of_other_strand_in_step(std::span<const seq::Record> queries, std::span<const seq::Record> targets,
-                                  const seq::AlignOptions& options, Invocation& invocation) {
-  constexpr std::size_t enough = 100;
-  for (std::size_t index = 0; index < std::min({queries.size(), targets.size(), enough}); ++index) {
-    if (warn_of_other_strand(seq::Selection(queries.subspan(index, 1)),
-                             seq::Selection(targets.subspan(index, 1)), options, invocation)) {
-      return;
-    }
-  }
-}
-
-void warn_if_nothing_can_score(const seq::AlignOptions& options, Invocation& invocation) {
-  const seq::SubstitutionMatrix& matrix = options.scoring.value().matrix;
-  const bool may_be_empty = options.mode == seq::Mode::local || options.mode == seq::Mode::overlap;
-  if (may_be_empty && matrix.is_uniform() && matrix.score('A', 'A') == 0) {
-    invocation.warn(
-        fmt::format("a match scores 0, so every {} alignment scores 0; for an edit distance give --mode "
-                    "global or semiglobal",
-                    name_of(options.mode)));
-  }
-}
-
 class Align : public Command {
  public:
   Usage usage() override { return align_usage(flags_); }
@@ -116,8 +77,8 @@ class Align : public Command {
   seq::AlignOptions options_for(const seq::LetterCensus& queries, const seq::LetterCensus& targets,
                                 Invocation& invocation) const {
     seq::AlignOptions options = align_options(flags_);
-    options.scoring = choose_scoring(flags_.scoring, queries, targets, invocation);
-    warn_if_nothing_can_score(options, invocation);
+    options.scoring = choose_scoring(flags_.scoring, queries, targets, adviser_for(invocation));
+    warn_if_nothing_can_score(options, adviser_for(invocation));
     return options;
   }
 
@@ -131,7 +92,7 @@ class Align : public Command {
     const seq::Selection targets =
         select(one_file ? query_records : target_records, flags_.target_region, "--target-region");
     const seq::AlignOptions options = options_for(queries.census(), targets.census(), invocation);
-    warn_of_other_strand(queries, targets, options, invocation);
+    warn_of_other_strand(queries, targets, options, adviser_for(invocation));
 
     AlignOutputs outputs(files, options, invocation, queries.records(), targets.records());
     outputs.finish(align_records(invocation.begin_compute(), queries, targets, options, outputs.sink()));
@@ -143,7 +104,8 @@ class Align : public Command {
     const std::vector<seq::Record> target_records = read_records(flags_.target, invocation);
     const seq::Selection targets = select(target_records, flags_.target_region, "--target-region");
     const seq::AlignOptions options = options_for(queries.records.census(), targets.census(), invocation);
-    warn_of_other_strand(seq::Selection(queries.records.first_records()), targets, options, invocation);
+    warn_of_other_strand(seq::Selection(queries.records.first_records()), targets, options,
+                         adviser_for(invocation));
 
     AlignOutputs outputs(files, options, invocation);
     outputs.finish(
@@ -158,7 +120,7 @@ class Align : public Command {
     const seq::AlignOptions options =
         options_for(queries.records.census(), targets.records.census(), invocation);
     warn_of_other_strand_in_step(queries.records.first_records(), targets.records.first_records(), options,
-                                 invocation);
+                                 adviser_for(invocation));
 
     AlignOutputs outputs(files, options, invocation);
     outputs.finish(seq::align_zipped(invocation.begin_compute(), queries.records, targets.records, options,

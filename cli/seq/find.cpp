@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "headrace/seq/patterns.hpp"
+#include "headrace/seq/sequence_files.hpp"
 #include "seq/commands.hpp"
 #include "seq/find_flags.hpp"
-#include "seq/sequence_files.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -35,7 +35,7 @@ std::vector<seq::Record> read_patterns(const FindFlags& flags, Invocation& invoc
   return patterns;
 }
 
-void warn_of_kinds_of_record(const SequenceFiles& files, Invocation& invocation) {
+void warn_of_kinds_of_record(const seq::SequenceFiles& files, Invocation& invocation) {
   const std::string extension = output_extension(invocation.options());
   if (files.has_fasta() && files.has_fastq()) {
     invocation.warn("records keep their format, so FASTA and FASTQ may be mixed in the output");
@@ -67,7 +67,7 @@ class Find : public Command {
 
     const Cancellation reading = invocation.cancellation().child();
     flags_.options.stop_reading = [reading] { reading.request(); };
-    SequenceFiles files(flags_.files, reading);
+    seq::SequenceFiles files(flags_.files, reading);
     const std::vector<seq::Record> patterns = read_patterns(flags_, invocation);
 
     const seq::FindSummary summary =

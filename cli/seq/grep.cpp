@@ -1,8 +1,5 @@
 #include "headrace/seq/grep.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
 #include <memory>
 #include <string>
 #include <utility>
@@ -11,33 +8,10 @@
 #include "headrace/io/input.hpp"
 #include "seq/commands.hpp"
 #include "seq/grep_flags.hpp"
+#include "seq/scoring_flags.hpp"
 
 namespace headrace::cli {
 namespace {
-
-// grep takes a file of patterns byte for byte, which one saved on Windows seldom means.
-void warn_of_hidden_bytes(std::string_view text, const std::string& name, Invocation& invocation) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    invocation.warn(fmt::format("{}: it looks like UTF-16, and its patterns are taken as raw bytes", name));
-  } else if (text.starts_with("\xEF\xBB\xBF")) {
-    invocation.warn(fmt::format("{}: its byte-order mark is taken as part of the first pattern", name));
-  }
-  if (text.substr(0, text.find('\n')).ends_with('\r')) {
-    invocation.warn(fmt::format("{}: its lines end in CR, which is taken as part of each pattern", name));
-  }
-}
-
-void read_patterns(const std::filesystem::path& path, std::vector<std::string>& patterns,
-                   Invocation& invocation) {
-  io::Input input(path, invocation.cancellation());
-  std::string text;
-  std::array<char, 1 << 16> block;
-  while (const std::size_t count = input.read(block)) {
-    text.append(block.data(), count);
-  }
-  warn_of_hidden_bytes(text, input.name(), invocation);
-  seq::add_grep_patterns(text, patterns);
-}
 
 seq::GrepCallbacks callbacks_for(io::Output* output, Invocation& invocation) {
   seq::GrepCallbacks callbacks{
@@ -71,7 +45,8 @@ class Grep : public Command {
     inputs.insert(inputs.end(), flags_.pattern_files.begin(), flags_.pattern_files.end());
     const seq::GrepCallbacks callbacks = callbacks_for(invocation.open_result(inputs), invocation);
     for (const std::filesystem::path& path : flags_.pattern_files) {
-      read_patterns(path, flags_.patterns, invocation);
+      seq::read_grep_patterns(io::Input(path, invocation.cancellation()), flags_.patterns,
+                              adviser_for(invocation));
     }
     invocation.figures().add("patterns", flags_.patterns.size());
 

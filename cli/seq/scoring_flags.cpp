@@ -21,18 +21,6 @@ double parse_penalty(std::string_view text) {
   return penalty;
 }
 
-seq::Alphabet detect(const seq::LetterCensus& queries, const seq::LetterCensus& targets) {
-  try {
-    return detect_alphabet(queries, targets);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}; if that is wrong, give --alphabet", error.what()));
-  }
-}
-
-bool scoring_tells_alphabet(const seq::ScoringChoices& choices) {
-  return choices.matrix || (choices.preset && lower_case(*choices.preset) != "emboss");
-}
-
 }  // namespace
 
 Flag alphabet_flag(std::optional<seq::Alphabet>& alphabet) {
@@ -93,36 +81,13 @@ FlagGroup scoring_flags(ScoringFlags& flags) {
           "Figures may have three decimals, and scores stay exact."};
 }
 
-seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::Selection& queries,
-                            const seq::Selection& targets, Invocation& invocation) {
-  return choose_scoring(flags, queries.census(), targets.census(), invocation);
-}
-
-seq::Scoring choose_scoring(const ScoringFlags& flags, const seq::LetterCensus& query_letters,
-                            const seq::LetterCensus& target_letters, Invocation& invocation) {
-  const seq::Alphabet alphabet = flags.alphabet ? *flags.alphabet : detect(query_letters, target_letters);
-  seq::Scoring scoring = make_scoring(flags.choices, alphabet, invocation.cancellation());
-  // Every base is an amino acid too, so a protein scoring can be meant for them, though seldom. Where the
-  // letters could be either, the scoring tells which they are.
-  const bool certain = flags.alphabet || query_letters.plain_alphabet() || target_letters.plain_alphabet();
-  if (certain && !flags.alphabet && scoring.matrix.alphabet() == seq::Alphabet::protein &&
-      alphabet != seq::Alphabet::protein) {
-    invocation.warn(
-        "the letters look like nucleotides, but are scored as amino acids; if that is meant, give --alphabet "
-        "protein");
-  } else if (certain && scoring.matrix.alphabet() != alphabet) {
-    throw InputError(fmt::format(
-        "the scoring is for {} sequences, but these are taken as {}; change the scoring, or --alphabet",
-        to_string(scoring.matrix.alphabet()), to_string(alphabet)));
-  }
-  const bool ambiguous = query_letters.has_ambiguity_codes() || target_letters.has_ambiguity_codes();
-  if (!certain && ambiguous && !scoring_tells_alphabet(flags.choices)) {
-    invocation.warn(
-        fmt::format("the letters could be nucleotides or amino acids, and are taken as {}; if that is wrong, "
-                    "give --alphabet",
-                    to_string(alphabet)));
-  }
-  return scoring;
+seq::Adviser adviser_for(Invocation& invocation) {
+  return {.warn = [&invocation](std::string_view message) { invocation.warn(message); },
+          .spell =
+              [](std::string_view name, std::string_view value) {
+                return fmt::format("--{}{}{}", name, value.empty() ? "" : " ", value);
+              },
+          .cancellation = invocation.cancellation()};
 }
 
 }  // namespace headrace::cli

@@ -17,74 +17,13 @@
 namespace headrace::cli {
 namespace {
 
-seq::LetterCensus census_of(std::span<const seq::Record> records) {
-  constexpr std::size_t enough = 4096;
-  seq::LetterCensus census;
-  for (const seq::Record& record : records.first(std::min(records.size(), enough))) {
-    census.add(record.letters);
-  }
-  return census;
-}
-
-seq::Translate side_to_translate(const SearchFlags& flags, const seq::LetterCensus& queries,
-                                 const seq::LetterCensus& targets) {
-  const auto side = [](bool queries_are_dna) {
-    return queries_are_dna ? seq::Translate::queries : seq::Translate::database;
-  };
-  const std::optional<seq::Alphabet> query = queries.plain_alphabet();
-  const std::optional<seq::Alphabet> target = targets.plain_alphabet();
-  if (query && target && query != target) {
-    return side(query == seq::Alphabet::nucleotide);
-  }
-  if (flags.scoring.alphabet) {
-    return side(flags.scoring.alphabet == seq::Alphabet::nucleotide);
-  }
-  if (query == target && queries.likeliest_alphabet() == targets.likeliest_alphabet()) {
-    throw InputError(
-        fmt::format("--translate searches DNA against protein, but both inputs look like {} sequences; if "
-                    "that is wrong, give the queries' alphabet with --alphabet",
-                    to_string(queries.likeliest_alphabet())));
-  }
-  return side(target ? target == seq::Alphabet::protein
-                     : queries.likeliest_alphabet() == seq::Alphabet::nucleotide);
-}
-
-seq::Scoring untranslated_scoring(const SearchFlags& flags, const seq::LetterCensus& queries,
-                                  const seq::LetterCensus& targets, Invocation& invocation) {
-  const std::optional<seq::Alphabet> query = queries.plain_alphabet();
-  const std::optional<seq::Alphabet> target = targets.plain_alphabet();
-  if (!flags.scoring.alphabet && query && target && query != target) {
-    throw InputError(fmt::format(
-        "the queries are {} but the database is {}: give --translate, or --alphabet if that is wrong",
-        to_string(*query), to_string(*target)));
-  }
-  return choose_scoring(flags.scoring, queries, targets, invocation);
-}
-
-void warn_if_without_statistics(const seq::Scoring& scoring, Invocation& invocation) {
-  if (seq::ScoreStatistics::of(scoring)) {
-    return;
-  }
-  const std::string known = seq::ScoreStatistics::known_gap_costs(scoring.matrix);
-  invocation.warn(
-      fmt::format("no statistical parameters are known for {}, so there are no E-values: bitscore is the raw "
-                  "score, evalue is NA, and --evalue does nothing{}{}",
-                  to_string(scoring), known.empty() ? "" : "; they are known for the gap costs ", known));
-}
-
-seq::SearchOptions search_options(const SearchFlags& flags, const seq::LetterCensus& queries,
+seq::SearchOptions search_options(const SearchFlags& flags, std::span<const seq::Record> queries,
                                   const seq::LetterCensus& targets, Invocation& invocation) {
   seq::SearchOptions options = flags.options;
   options.max_evalue = flags.evalue.value_or(options.max_evalue);
   options.genetic_code = flags.genetic_code.value_or(options.genetic_code);
   options.score_only = !flags.table.needs_alignments();
-  if (flags.translate) {
-    options.translate = side_to_translate(flags, queries, targets);
-    options.scoring = make_scoring(flags.scoring.choices, seq::Alphabet::protein, invocation.cancellation());
-  } else {
-    options.scoring = untranslated_scoring(flags, queries, targets, invocation);
-  }
-  warn_if_without_statistics(*options.scoring, invocation);
+  settle_search(options, flags.scoring, flags.translate, queries, targets, adviser_for(invocation));
   return options;
 }
 
@@ -185,7 +124,7 @@ class Search : public Command {
     if (database.empty()) {
       throw InputError(fmt::format("{}: there are no sequences in it", database.name()));
     }
-    seq::SearchOptions options = search_options(flags_, census_of(queries), database.census(), invocation);
+    seq::SearchOptions options = search_options(flags_, queries, database.census(), invocation);
     std::optional<TableWriter> writer;
     if (output != nullptr) {
       writer.emplace(flags_, queries, options.scoring->matrix.alphabet(), *output);

@@ -1,5 +1,6 @@
 headrace_add_library(seq
   SOURCES
+    advice.cpp
     align/border.cpp
     align/chain.cpp
     align/cpu_strip.cpp
@@ -40,6 +41,7 @@ headrace_add_library(seq
     formats/reader.cpp
     formats/region.cpp
     formats/sam.cpp
+    formats/sequence_files.cpp
     formats/string_room.cpp
     formats/variants.cpp
     formats/vcf.cpp

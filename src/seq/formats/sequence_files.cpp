@@ -1,4 +1,4 @@
-#include "seq/sequence_files.hpp"
+#include "headrace/seq/sequence_files.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "headrace/core/error.hpp"
 #include "headrace/io/input.hpp"
 
-namespace headrace::cli {
+namespace headrace::seq {
 
 SequenceFiles::SequenceFiles(std::vector<std::filesystem::path> paths, Cancellation cancellation)
     : paths_(std::move(paths)), cancellation_(std::move(cancellation)), bytes_(0) {
@@ -22,7 +22,7 @@ SequenceFiles::SequenceFiles(std::vector<std::filesystem::path> paths, Cancellat
   }
 }
 
-bool SequenceFiles::next_batch(seq::RecordBatch& batch, const seq::BatchLimits& limits) {
+bool SequenceFiles::next_batch(RecordBatch& batch, const BatchLimits& limits) {
   while (reader_ || next_path_ < paths_.size()) {
     if (!reader_) {
       reader_.emplace(io::Input(paths_[next_path_++], cancellation_));
@@ -49,13 +49,13 @@ bool SequenceFiles::next_batch(seq::RecordBatch& batch, const seq::BatchLimits& 
   return false;
 }
 
-void SequenceFiles::compare_alphabet(const seq::RecordBatch& first_batch) {
+void SequenceFiles::compare_alphabet(const RecordBatch& first_batch) {
   constexpr std::int64_t enough_records = 256;
-  seq::LetterCensus census;
+  LetterCensus census;
   for (std::int64_t index = 0; index < std::min(first_batch.size(), enough_records); ++index) {
     census.add(first_batch.letters(index));
   }
-  const std::optional<seq::Alphabet> alphabet = census.plain_alphabet();
+  const std::optional<Alphabet> alphabet = census.plain_alphabet();
   if (alphabet_ && alphabet && alphabet != alphabet_) {
     notes_.push_back(
         fmt::format("{} looks like {} sequences and an earlier file like {}, but all were searched alike",
@@ -64,4 +64,4 @@ void SequenceFiles::compare_alphabet(const seq::RecordBatch& first_batch) {
   alphabet_ = alphabet_ ? alphabet_ : alphabet;
 }
 
-}  // namespace headrace::cli
+}  // namespace headrace::seq
