@@ -3,7 +3,7 @@
 #   CUDA_SOURCES      .cu files: hand-written kernels and the code that launches them
 #   PORTABLE_SOURCES  .cpp files of portable kernels, compiled once for the CPU and once for the GPU
 #   DISPATCH_SOURCES  .cpp files that call GPU code: they use kernel::dispatch or test HEADRACE_WITH_CUDA
-#   PUBLIC, PRIVATE   libraries to link
+#   PUBLIC, PRIVATE   libraries to link. Each is PACKAGE::TARGET, from a find_package(PACKAGE) that users will repeat
 #   DEFINITIONS       private macros)
 #
 # Makes headrace::<name>. Its sources see include/, and src/ for private headers ("seq/align/tile.hpp").
@@ -18,6 +18,7 @@ function(headrace_add_library name)
   if(NOT arg_SOURCES)
     add_library(${target} INTERFACE)
     target_link_libraries(${target} INTERFACE ${arg_PUBLIC})
+    headrace_install_library(${name} ${arg_PUBLIC})
     add_library(headrace::${name} ALIAS ${target})
     add_library(headrace::${name}_emulated ALIAS ${target})
     return()
@@ -32,9 +33,11 @@ function(headrace_add_library name)
   if(HEADRACE_WITH_CUDA)
     headrace_wrap_sources(portable cu ${arg_PORTABLE_SOURCES})
     target_sources(${target} PRIVATE ${arg_CUDA_SOURCES} ${portable})
-    target_compile_definitions(${target} PUBLIC HEADRACE_WITH_CUDA)
-    target_compile_definitions(${target}_host PRIVATE HEADRACE_WITH_CUDA)
   endif()
+  if(HEADRACE_WITH_CUDA AND name STREQUAL "core")
+    headrace_carry_cuda(${target})
+  endif()
+  headrace_install_library(${name} ${arg_PUBLIC} ${arg_PRIVATE})
 
   if(HEADRACE_BUILD_TESTS)
     headrace_wrap_sources(emulated cpp ${arg_CUDA_SOURCES} ${arg_PORTABLE_SOURCES})
@@ -56,6 +59,16 @@ function(headrace_set_up_library target public private definitions)
                                        PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PUBLIC ${public} PRIVATE ${private})
   target_compile_definitions(${target} PRIVATE ${definitions})
+  target_compile_features(${target} INTERFACE cxx_std_20)
+endfunction()
+
+# Gives a library's users the CUDA runtime, and the flags for kernels of their own.
+function(headrace_carry_cuda target)
+  string(REGEX MATCH "^[0-9]+" major ${HEADRACE_NVCC_VERSION})
+  set_target_properties(${target} PROPERTIES HEADRACE_CUDA_MAJOR ${major} EXPORT_PROPERTIES HEADRACE_CUDA_MAJOR)
+  target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${HEADRACE_KERNEL_FLAGS}>")
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:${HEADRACE_CUDA_RUNTIME}>
+                                          $<INSTALL_INTERFACE:headrace::cuda_runtime> Threads::Threads rt ${CMAKE_DL_LIBS})
 endfunction()
 
 # CMake gives a file one language, so a second compilation goes through a generated file that includes it.

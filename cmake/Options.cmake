@@ -5,6 +5,9 @@
 set(HEADRACE_MODULES "" CACHE STRING "Modules to build, of: ${HEADRACE_ALL_MODULES}. Empty for all, or 'none'")
 set(HEADRACE_CUDA AUTO CACHE STRING "Build the GPU code: AUTO (if a toolkit is found), ON or OFF")
 set_property(CACHE HEADRACE_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(HEADRACE_ALL_ARCHITECTURES "Compile for the common GPUs from Turing to Blackwell, as a release does" OFF)
+set(HEADRACE_FALLBACK_ARCHITECTURES "" CACHE STRING "Replaces the default architectures of a machine with no GPU")
+option(HEADRACE_INSTALL "Build the program, and install it and the libraries" ${PROJECT_IS_TOP_LEVEL})
 set(HEADRACE_SANITIZERS "" CACHE STRING "Sanitizers, as -fsanitize takes them: address,undefined")
 option(HEADRACE_BUILD_PYTHON "Build the Python package, for Python_EXECUTABLE and the nanobind that it can import" OFF)
 option(HEADRACE_BUILD_TESTS "Build the tests and the C++ examples" OFF)
@@ -13,7 +16,7 @@ option(HEADRACE_BUILD_FUZZERS "Build the libFuzzer targets (needs Clang)" OFF)
 option(HEADRACE_WARNINGS_AS_ERRORS "Stop at any compiler warning" OFF)
 option(HEADRACE_USE_CCACHE "Compile through ccache if it is installed" ON)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 

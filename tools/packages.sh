@@ -2,26 +2,30 @@
 # The system packages that headrace needs, and `require_packages NEED...`, which sees to it that they are there.
 
 # Each row has a need, a Debian package and a probe.
-# A probe tells on any distribution whether a package is installed: it names a program, a header, a library or a path.
+# A probe tells on any distribution whether a package is installed: it names a program, a header, a library, a path,
+# or a module or header of Python. A library's row ends with the arguments of CMake's find_package, for cmake/Packages.cmake.
 # The needs that end in -extra are optional. Without them tests skip, MPI is left out, and gzip is read more slowly.
 readonly packages='
 build        g++                   program:c++
 build        cmake                 program:cmake
 build        ninja-build           program:ninja
-build        libbz2-dev            header:bzlib.h
-build        libfmt-dev            header:fmt/core.h
-build        libhwy-dev            header:hwy/highway.h
-build        liblzma-dev           header:lzma.h
-build        libpng-dev            header:png.h
-build        libtbb-dev            header:oneapi/tbb.h
-build        libzstd-dev           header:zstd.h
-build        nlohmann-json3-dev    header:nlohmann/json.hpp
-build        zlib1g-dev            header:zlib.h
+build        libbz2-dev            header:bzlib.h               BZip2
+build        libfmt-dev            header:fmt/core.h            fmt
+build        libhwy-dev            header:hwy/highway.h         hwy
+build        liblzma-dev           header:lzma.h                LibLZMA
+build        libpng-dev            header:png.h                 PNG
+build        libtbb-dev            header:oneapi/tbb.h          TBB
+build        libzstd-dev           header:zstd.h                Zstd
+build        nlohmann-json3-dev    header:nlohmann/json.hpp     nlohmann_json
+build        zlib1g-dev            header:zlib.h                ZLIB
 build-extra  libopenmpi-dev        header:mpi/mpi.h
-build-extra  libisal-dev           header:isa-l/igzip_lib.h
-test         libboost-context-dev  library:libboost_context.so
+build-extra  libisal-dev           header:isa-l/igzip_lib.h     Isal
+python       python3               program:python3
+python       python3-dev           python-header:Python.h       Python COMPONENTS Interpreter Development.Module
+python       python3-venv          python-module:ensurepip
+test         libboost-context-dev  library:libboost_context.so  Boost CONFIG COMPONENTS context
 test         libgmock-dev          header:gmock/gmock.h
-test         libgtest-dev          header:gtest/gtest.h
+test         libgtest-dev          header:gtest/gtest.h         GTest
 test-extra   bcftools              program:bcftools
 test-extra   openmpi-bin           program:mpirun
 test-extra   fasta3                program:ssearch36
@@ -43,11 +47,12 @@ bench-extra  ripgrep               program:rg
 bench-extra  seqkit                program:seqkit
 ci           ccache                program:ccache
 ci           git                   program:git
+release      ccache                program:ccache
+release      dpkg-dev              program:dpkg-shlibdeps
 fuzz         clang-22              program:clang++-22
 fuzz         libclang-rt-22-dev    path:/usr/lib/llvm-22/lib/clang/22/lib
 lint         clang-format-22       program:clang-format-22
 lint         clang-tidy-22         program:clang-tidy-22
-lint         python3               program:python3
 lint         shellcheck            program:shellcheck
 '
 
@@ -72,13 +77,17 @@ is_installed() {
     header) under_a_prefix include "$name" ;;
     library) under_a_prefix lib "$name" ;;
     path) [[ -e $name ]] ;;
+    python-module) "${PYTHON:-python3}" -c "import $name" 2>/dev/null ;;
+    python-header)
+      [[ -e $("${PYTHON:-python3}" -c 'import sysconfig; print(sysconfig.get_path("include"))' 2>/dev/null)/$name ]]
+      ;;
   esac
 }
 
 # Prints "package probe" for each package of the given needs that is not installed.
 missing_packages() {
   local need package probe
-  while read -r need package probe; do
+  while read -r need package probe _; do
     if [[ " $* " == *" $need "* ]] && ! is_installed "$probe"; then
       echo "$package $probe"
     fi
@@ -116,6 +125,6 @@ require_packages() {
     install_with_apt "${names[@]}" || true
   fi
   echo "run: these are missing. Your system's names for the packages may differ from Debian's:"
-  missing_packages "${needs[@]}" | sed -E 's/^([^ ]+) ([a-z]+):(.*)/  \1 (the \2 \3)/'
+  missing_packages "${needs[@]}" | sed -E 's/^([^ ]+) ([a-z-]+):(.*)/  \1 (the \2 \3)/'
   [[ -z $(missing_packages "$@") ]]
 } >&2 </dev/null

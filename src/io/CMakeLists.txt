@@ -2,21 +2,12 @@ find_package(BZip2 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
-# Not every distribution ships zstd's CMake package.
-find_library(HEADRACE_ZSTD zstd REQUIRED)
-find_path(HEADRACE_ZSTD_HEADERS zstd.h REQUIRED)
-add_library(headrace_zstd INTERFACE)
-target_link_libraries(headrace_zstd INTERFACE ${HEADRACE_ZSTD})
-target_include_directories(headrace_zstd SYSTEM INTERFACE ${HEADRACE_ZSTD_HEADERS})
+find_package(Zstd REQUIRED)
 
 # Without ISA-L, zlib reads gzip, more slowly.
-find_library(HEADRACE_ISAL isal)
-find_path(HEADRACE_ISAL_HEADERS isa-l/igzip_lib.h)
-add_library(headrace_isal INTERFACE)
-if(HEADRACE_ISAL AND HEADRACE_ISAL_HEADERS)
-  target_link_libraries(headrace_isal INTERFACE ${HEADRACE_ISAL})
-  target_include_directories(headrace_isal SYSTEM INTERFACE ${HEADRACE_ISAL_HEADERS})
-  target_compile_definitions(headrace_isal INTERFACE HEADRACE_WITH_ISAL)
+find_package(Isal)
+if(Isal_FOUND)
+  set(isal Isal::Isal)
 endif()
 
 headrace_add_library(io
@@ -35,5 +26,5 @@ headrace_add_library(io
     plot/svg.cpp
     xml.cpp
   PUBLIC headrace::core
-  PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PNG::PNG ZLIB::ZLIB headrace_isal headrace_zstd
-  DEFINITIONS ZLIB_CONST)
+  PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PNG::PNG ZLIB::ZLIB Zstd::Zstd ${isal}
+  DEFINITIONS ZLIB_CONST $<$<BOOL:${Isal_FOUND}>:HEADRACE_WITH_ISAL>)
