@@ -10,8 +10,12 @@ headrace_add_tests(core
     scheduler_test.cpp
     values_test.cpp
   PORTABLE_SOURCES
+    kernel/container_kernels.cpp
+    kernel/quicksort_kernels.cpp
     portable_kernels.cpp
   DISPATCH_SOURCES
+    kernel/containers_test.cpp
+    kernel/quicksort_test.cpp
     portable_test.cpp
   CUDA_SOURCES
     intrinsics_test.cu
