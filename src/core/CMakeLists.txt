@@ -10,6 +10,7 @@ headrace_add_library(core
     cpu/rates.cpp
     cpu/vector_loops.cpp
     device.cpp
+    features.cpp
     gpu/diagnosis.cpp
     memory_pool.cpp
     monitor.cpp
@@ -32,5 +33,6 @@ headrace_add_library(core
     gpu/rates.cu
   PRIVATE fmt::fmt hwy::hwy TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS HEADRACE_VERSION="${PROJECT_VERSION}")
+include(features.cmake)
 
 add_subdirectory(ranks/plugin)

@@ -13,6 +13,7 @@ endif()
 headrace_add_library(io
   SOURCES
     compress.cpp
+    compression.cpp
     decompress.cpp
     destination.cpp
     encoding.cpp

@@ -66,6 +66,13 @@ std::optional<MpiLaunch> find_mpi_launch() {
   return std::nullopt;
 }
 
+std::optional<fs::path> find_mpi_plugin() {
+  const fs::path path = plugin_path();
+  std::error_code ignored;
+  return variable(plugin_variable) != "none" && fs::exists(path, ignored) ? std::optional(path)
+                                                                          : std::nullopt;
+}
+
 const HeadraceMpi& load_mpi_plugin() {
   // Open MPI loads parts of itself, which must see its symbols.
   void* const library = dlopen(plugin_path().c_str(), RTLD_NOW | RTLD_GLOBAL);
