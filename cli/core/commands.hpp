@@ -6,6 +6,7 @@ namespace headrace::cli {
 
 std::vector<CommandEntry> core_commands();
 
+std::unique_ptr<Command> make_completion();
 std::unique_ptr<Command> make_devices();
 
 }  // namespace headrace::cli

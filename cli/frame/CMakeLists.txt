@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(headrace_frame STATIC
+  command_tree.cpp
   common_flags.cpp
   console.cpp
   dispatch.cpp
@@ -9,10 +10,12 @@ add_library(headrace_frame STATIC
   help.cpp
   interrupts.cpp
   invocation.cpp
+  nearest.cpp
   parser.cpp
   progress_line.cpp
   ranks.cpp
-  values.cpp)
+  values.cpp
+  version_text.cpp)
 target_include_directories(headrace_frame PUBLIC ${PROJECT_SOURCE_DIR}/cli)
 target_link_libraries(headrace_frame PUBLIC headrace::core headrace::io fmt::fmt
                                      PRIVATE nlohmann_json::nlohmann_json Threads::Threads)

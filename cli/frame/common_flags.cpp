@@ -42,11 +42,11 @@ FlagGroup common_flags(CommonOptions& options) {
            .help = "auto, cpu, gpu, gpu:N or gpu+cpu. auto keeps small jobs on the CPU; gpu never falls back "
                    "to it; gpu+cpu uses all GPUs and the CPU for a job that can be shared",
            .by_default = "auto",
-           .set =
-               [&options](std::string_view text) {
-                 options.device = Device::parse(text);
-                 options.gpu_in_turn = text == "gpu";
-               }},
+           .set = {[&options](std::string_view text) {
+                     options.device = Device::parse(text);
+                     options.gpu_in_turn = text == "gpu";
+                   },
+                   {"auto", "cpu", "gpu", "gpu+cpu"}}},
           threads_flag(options.threads),
           {.name = "--max-memory",
            .value = "SIZE",

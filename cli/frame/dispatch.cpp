@@ -11,19 +11,16 @@
 #include <optional>
 #include <string>
 
+#include "frame/command_tree.hpp"
 #include "frame/failure.hpp"
 #include "frame/help.hpp"
+#include "frame/nearest.hpp"
 #include "frame/parser.hpp"
 #include "frame/ranks.hpp"
-#include "headrace/core/version.hpp"
+#include "frame/version_text.hpp"
 
 namespace headrace::cli {
 namespace {
-
-using Words = std::span<const std::string_view>;
-using Commands = std::span<const CommandEntry>;
-
-constexpr std::string_view program = "headrace";
 
 // If the caller closed a standard stream, the first file to be opened would take its number, and a warning
 // could land in a result. Each is held the wrong way round, so that using it still fails.
@@ -35,49 +32,12 @@ void hold_closed_standard_streams() {
   }
 }
 
-std::string full_name(const CommandEntry& entry) {
-  return fmt::format("{} {}", program, entry.name);
+bool holds(Words words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
 }
 
-bool is_under(const CommandEntry& entry, std::string_view path) {
-  return (full_name(entry) + ' ').starts_with(std::string(path) + ' ');
-}
-
-// Moves the leading words that name a module or a command onto `path`, and returns the command if there is
-// one.
-const CommandEntry* find_command(Commands commands, std::string& path, Words& words) {
-  while (!words.empty() && !words.front().starts_with('-') && words.front() != "help") {
-    const std::string longer = fmt::format("{} {}", path, words.front());
-    const auto found =
-        std::ranges::find_if(commands, [&](const auto& entry) { return is_under(entry, longer); });
-    if (found == commands.end()) {
-      throw UsageError(fmt::format("there is no command '{}'", longer));
-    }
-    path = longer;
-    words = words.subspan(1);
-    if (full_name(*found) == path) {
-      return &*found;
-    }
-  }
-  return nullptr;
-}
-
-std::string overview(Commands commands, std::string_view path) {
-  std::string text = fmt::format("Usage: {} COMMAND [FLAGS] [ARGUMENTS]\n\nCommands:\n", path);
-  std::string_view example;
-  for (const CommandEntry& entry : commands) {
-    if (is_under(entry, path)) {
-      text += help_entry(full_name(entry).substr(path.size() + 1), entry.summary);
-      example = entry.example;
-    }
-  }
-  return text +
-         fmt::format("\nEach command has its own --help. --version prints the version.\n\nExample:\n  {}",
-                     example);
-}
-
-void print_version() {
-  print(fmt::format("{} {}\n", program, version()));
+void print_version(Words words) {
+  print(holds(words, "--json") ? to_json(version_figures()) : version_text());
 }
 
 ExitStatus answer_without_command(Commands commands, std::string_view path, Words words, Console& console) {
@@ -87,8 +47,10 @@ ExitStatus answer_without_command(Commands commands, std::string_view path, Word
   }
   if (words.front() == "--help" || words.front() == "-h" || words.front() == "help") {
     print(overview(commands, path) + '\n');
-  } else if (words.front() == "--version") {
-    print_version();
+  } else if (words.front() == "--version" || (words.front() == "--json" && holds(words, "--version"))) {
+    print_version(words);
+  } else if (const auto meant = nearest(words.front(), {"--help", "--version"}); !meant.empty()) {
+    throw UsageError(fmt::format("unknown flag {}{}", words.front(), did_you_mean(meant)));
   } else {
     throw UsageError(fmt::format("a command must come before {}", words.front()));
   }
@@ -199,7 +161,7 @@ class Program {
     if (line.request == Request::help) {
       print(help_text(full_name(entry), line.usage));
     } else if (line.request == Request::version) {
-      print_version();
+      print_version(words);
     } else {
       return run_job(entry, line);
     }

@@ -90,7 +90,7 @@ std::string help_text(std::string_view command, const Usage& usage) {
     text += group_text(group, usage);
   }
   text += help_entry(usage.find("-h") == nullptr ? "-h, --help" : "--help", "Print this help");
-  text += help_entry("--version", "Print the version");
+  text += help_entry("--version", "Print the version and the build's features");
   text += usage.examples.size() == 1 ? "\nExample:\n" : "\nExamples:\n";
   for (const std::string& example : usage.examples) {
     text += fmt::format("  {}\n", example);

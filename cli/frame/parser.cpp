@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "frame/nearest.hpp"
+#include "frame/values.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -22,7 +26,17 @@ struct CommandLine {
   std::vector<std::string_view> arguments;
   std::vector<GivenFlag> flags;
   std::vector<std::string> mistakes;  // Not thrown at once, since a later --help is still answered.
+  bool flags_ended = false;
+  const Flag* lacks_value = nullptr;
 };
+
+std::vector<std::string> flag_names(const Usage& usage) {
+  std::vector<std::string> names{"--help", "--version"};
+  for (const FlagGroup& group : usage.groups) {
+    std::ranges::transform(group.flags, std::back_inserter(names), &Flag::name);
+  }
+  return names;
+}
 
 // Sorts the words into flags and arguments.
 class Splitter {
@@ -30,13 +44,12 @@ class Splitter {
   Splitter(const Usage& usage, Words words) : usage_(&usage), words_(words) {}
 
   CommandLine split() {
-    bool flags_ended = false;
     while (!words_.empty()) {
       const std::string_view word = next_word();
-      if (flags_ended || word.size() < 2 || !word.starts_with('-')) {
+      if (line_.flags_ended || word.size() < 2 || !word.starts_with('-')) {
         line_.arguments.push_back(word);
       } else if (word == "--") {
-        flags_ended = true;
+        line_.flags_ended = true;
       } else if (word.starts_with("--")) {
         take_long_flag(word);
       } else {
@@ -48,9 +61,9 @@ class Splitter {
 
  private:
   std::string_view next_word() {
-    const std::string_view word = words_.front();
+    word_ = words_.front();
     words_ = words_.subspan(1);
-    return word;
+    return word_;
   }
 
   void take_long_flag(std::string_view word) {
@@ -82,6 +95,7 @@ class Splitter {
       line_.flags.push_back({flag, joined_value.value_or("")});
     } else if (words_.empty()) {
       line_.mistakes.push_back(name + " needs a value");
+      line_.lacks_value = flag;
     } else {
       line_.flags.push_back({flag, next_word()});
     }
@@ -93,20 +107,33 @@ class Splitter {
     } else if (name == "--version") {
       line_.request = Request::version;
     } else {
-      line_.mistakes.push_back("unknown flag " + name);
+      // The whole word, since it may be a long flag with one dash.
+      const std::string_view typed = word_.substr(0, word_.find('='));
+      line_.mistakes.push_back("unknown flag " + name + did_you_mean(nearest(typed, flag_names(*usage_))));
     }
   }
 
   const Usage* usage_;
   Words words_;
+  std::string_view word_;  // The one that was taken last.
   CommandLine line_;
 };
+
+// For the first item of a list that is none of the choices. Any other value is a list of one.
+std::string guess_choice(const Setter& set, std::string_view value) {
+  for (const std::string_view item : split_list(value)) {
+    if (std::ranges::find(set.choices(), lower_case(item)) == set.choices().end()) {
+      return did_you_mean(nearest(item, set.choices()));
+    }
+  }
+  return "";
+}
 
 void call(const Setter& set, const std::string& name, std::string_view value) {
   try {
     set(value);
   } catch (const InputError& error) {
-    throw UsageError(name + ": " + error.what());
+    throw UsageError(name + ": " + error.what() + guess_choice(set, value));
   }
 }
 
@@ -126,6 +153,13 @@ const Argument* set_arguments(const Usage& usage, Words words) {
     throw UsageError(fmt::format("unexpected argument '{}'", words.front()));
   }
   return nullptr;
+}
+
+const Argument* argument_at(const Usage& usage, std::size_t position) {
+  if (position < usage.arguments.size()) {
+    return &usage.arguments[position];
+  }
+  return !usage.arguments.empty() && usage.arguments.back().repeats() ? &usage.arguments.back() : nullptr;
 }
 
 void set_flags(const std::vector<GivenFlag>& flags) {
@@ -155,6 +189,22 @@ Request parse(const Usage& usage, Words words) {
     throw UsageError(missing->name + " is missing");
   }
   return Request::run;
+}
+
+LastWord place_last_word(const Usage& usage, Words words) {
+  const std::string_view word = words.back();
+  const CommandLine before = Splitter(usage, words.first(words.size() - 1)).split();
+  if (before.lacks_value != nullptr) {
+    return {.flag = before.lacks_value, .value = word};
+  }
+  if (before.flags_ended || !word.starts_with('-')) {
+    return {.argument = argument_at(usage, before.arguments.size()), .value = word};
+  }
+  const std::vector<GivenFlag> joined = Splitter(usage, words.last(1)).split().flags;
+  if (joined.empty() || joined.back().flag->value.empty()) {
+    return {};
+  }
+  return {.flag = joined.back().flag, .value = joined.back().value};
 }
 
 }  // namespace headrace::cli

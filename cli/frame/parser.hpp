@@ -16,4 +16,14 @@ enum class Request : std::uint8_t { run, help, version };
 /// takes its last value. Throws UsageError.
 Request parse(const Usage& usage, std::span<const std::string_view> words);
 
+/// What the last word of an unfinished command line is: a flag's value, an argument, or neither.
+struct LastWord {
+  const Flag* flag = nullptr;
+  const Argument* argument = nullptr;
+  std::string_view value{};  ///< The word, less a flag that is joined to it.
+};
+
+/// There must be a word. No setter is called.
+LastWord place_last_word(const Usage& usage, std::span<const std::string_view> words);
+
 }  // namespace headrace::cli

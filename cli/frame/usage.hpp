@@ -1,6 +1,7 @@
-// What a command accepts, as plain data: the parser and the help text are both made from it.
+// What a command accepts, as plain data: the parser, the help text and completion are all made from it.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -19,12 +20,29 @@ class UsageError : public InputError {
 };
 
 /// Stores a flag's value. It throws InputError for a bad one, and the parser adds the flag's name.
-using Setter = std::function<void(std::string_view)>;
+class Setter {
+ public:
+  Setter() = default;
+  template <std::invocable<std::string_view> Set>
+  Setter(Set set, std::vector<std::string> choices = {})
+      : set_(std::move(set)), choices_(std::move(choices)) {}
+
+  void operator()(std::string_view text) const { set_(text); }
+
+  /// Words that it takes, for completion and for a guess after a mistake. It may take others too.
+  const std::vector<std::string>& choices() const { return choices_; }
+
+ private:
+  std::function<void(std::string_view)> set_;
+  std::vector<std::string> choices_;
+};
 
 struct Flag {
-  std::string name;     ///< Such as `--output`.
-  char letter = 0;      ///< Its short form, if it has one.
-  std::string value{};  ///< What the help calls its value. Empty for a toggle.
+  std::string name;  ///< Such as `--output`.
+  char letter = 0;   ///< Its short form, if it has one.
+  /// What the help calls its value. Empty for a toggle. One that ends in `,...` is a list, and one that ends
+  /// in `FILE` may be a file as well as one of its choices.
+  std::string value{};
   std::string help{};
   std::string by_default{};  ///< What holds without the flag. Every flag with a value must say.
   bool repeats = false;      ///< `set` gets each of its values in turn, and not only the last.
@@ -82,10 +100,15 @@ Setter store(Target& target) {
   };
 }
 
-/// Stores what `parse` makes of the text.
+/// Stores what `parse` makes of the text. The names of a `one_of` become the choices.
 template <class Target, class Parse>
 Setter store(Target& target, Parse parse) {
-  return [&target, parse](std::string_view text) { target = parse(text); };
+  const auto set = [&target, parse](std::string_view text) { target = parse(text); };
+  if constexpr (requires { parse.names(); }) {
+    return {set, parse.names()};
+  } else {
+    return set;
+  }
 }
 
 /// Adds each text to a list of strings or paths, and refuses an empty one as `store` does.

@@ -68,7 +68,7 @@ std::vector<std::string_view> split_list(std::string_view text) {
   return pieces;
 }
 
-std::size_t parse_name(std::string_view text, std::span<const std::string_view> names) {
+std::size_t parse_name(std::string_view text, std::span<const std::string> names) {
   const auto found = std::ranges::find(names, lower_case(text));
   if (found == names.end()) {
     throw InputError(fmt::format("'{}' is not one of {}", text, fmt::join(names, ", ")));

@@ -27,7 +27,7 @@ double parse_number(std::string_view text);
 std::vector<std::string_view> split_list(std::string_view text);
 
 /// The position of the text among the names, in any letter case.
-std::size_t parse_name(std::string_view text, std::span<const std::string_view> names);
+std::size_t parse_name(std::string_view text, std::span<const std::string> names);
 
 /// One of the words that a flag takes.
 template <class Value>
@@ -39,16 +39,26 @@ struct Choice {
 template <class Value, std::size_t Count>
 using Choices = std::array<Choice<Value>, Count>;
 
+template <class Value>
+struct ChoiceReader {
+  std::span<const Choice<Value>> choices;
+
+  std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    all.reserve(choices.size());
+    for (const Choice<Value>& choice : choices) {
+      all.emplace_back(choice.name);
+    }
+    return all;
+  }
+
+  Value operator()(std::string_view text) const { return choices[parse_name(text, names())].value; }
+};
+
 /// A reader of one of these words, which must outlive it.
 template <class Value, std::size_t Count>
-auto one_of(const Choices<Value, Count>& choices) {
-  return [&choices](std::string_view text) {
-    std::array<std::string_view, Count> names;
-    for (std::size_t index = 0; index < Count; ++index) {
-      names[index] = choices[index].name;
-    }
-    return choices[parse_name(text, names)].value;
-  };
+ChoiceReader<Value> one_of(const Choices<Value, Count>& choices) {
+  return {choices};
 }
 
 /// The word for a value, or nothing if it has none.

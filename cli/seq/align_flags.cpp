@@ -75,10 +75,10 @@ FlagGroup alignment_flags(AlignFlags& flags) {
                "global",
            .by_default = "none",
            .repeats = true,
-           .set =
-               [&flags](std::string_view text) {
-                 flags.free_ends = with_ends(flags.free_ends.value_or(FreeEnds()), text);
-               }},
+           .set = {[&flags](std::string_view text) {
+                     flags.free_ends = with_ends(flags.free_ends.value_or(FreeEnds()), text);
+                   },
+                   one_of(ends).names()}},
           {.name = "--strand",
            .value = "STRAND",
            .help = "forward, or both to try the query's reverse complement too and report the better",

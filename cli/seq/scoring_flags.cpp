@@ -21,6 +21,12 @@ double parse_penalty(std::string_view text) {
   return penalty;
 }
 
+// Asking the library now finds a wrong name before the input is read.
+std::string parse_preset(std::string_view text) {
+  seq::Scoring::preset(text, seq::Alphabet::nucleotide);
+  return std::string(text);
+}
+
 }  // namespace
 
 Flag alphabet_flag(std::optional<seq::Alphabet>& alphabet) {
@@ -45,7 +51,7 @@ FlagGroup scoring_flags(ScoringFlags& flags) {
                      "edit: match 0, mismatch 1, gap open 0, extend 1, so that a global score is minus the "
                      "edit distance",
                  .by_default = "blastn for nucleotides, blastp for proteins",
-                 .set = store(choices.preset)},
+                 .set = {store(choices.preset, parse_preset), {"blastn", "blastp", "emboss", "edit"}}},
                 {.name = "--match",
                  .value = "SCORE",
                  .help = "Added for equal letters",
@@ -62,7 +68,7 @@ FlagGroup scoring_flags(ScoringFlags& flags) {
                      "In place of those two: a BLOSUM or PAM matrix such as BLOSUM80 or PAM250, NUC.4.4, or "
                      "a file in NCBI's text form",
                  .by_default = "the preset's",
-                 .set = store(choices.matrix)},
+                 .set = {store(choices.matrix), seq::SubstitutionMatrix::names()}},
                 {.name = "--gap-open",
                  .value = "O",
                  .help = "Subtracted once for each gap",

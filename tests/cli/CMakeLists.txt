@@ -21,7 +21,8 @@ headrace_add_tests(cli SOURCES ${sources} LIBRARIES ${libraries} DEPENDS headrac
 
 # Not the whole frame, whose JSON library is very slow to compile for a fuzzer.
 set(frame ${PROJECT_SOURCE_DIR}/cli/frame)
-headrace_add_fuzzer(cli-parser SOURCES parser_fuzzer.cpp ${frame}/common_flags.cpp ${frame}/parser.cpp ${frame}/values.cpp
+headrace_add_fuzzer(cli-parser SOURCES parser_fuzzer.cpp ${frame}/common_flags.cpp ${frame}/nearest.cpp
+                                       ${frame}/parser.cpp ${frame}/values.cpp
                     LIBRARIES headrace::core fmt::fmt CORPUS seeds)
 if(TARGET fuzz-cli-parser)
   target_include_directories(fuzz-cli-parser PRIVATE ${PROJECT_SOURCE_DIR}/cli)

@@ -1,6 +1,7 @@
 // Each line is a word of a command line.
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,10 +25,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       .flags = {
           {.name = "--count", .letter = 'c', .set = cli::enable(toggle)},
           {.name = "--each", .letter = 'e', .value = "X", .repeats = true, .set = cli::append(values)}}};
+  const cli::Usage usage{
+      .arguments = {{.name = "FILE", .set = cli::append(values), .arity = cli::Arity::one_or_more}},
+      .groups = {own, cli::common_flags(options)}};
+  if (!words.empty() && !words.back().ends_with(cli::place_last_word(usage, words).value)) {
+    std::abort();
+  }
   try {
-    cli::parse({.arguments = {{.name = "FILE", .set = cli::append(values), .arity = cli::Arity::one_or_more}},
-                .groups = {own, cli::common_flags(options)}},
-               words);
+    cli::parse(usage, words);
   } catch (const cli::UsageError&) {
     return 0;
   }
