@@ -4,19 +4,17 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 
+#include "harness/data_folders.hpp"
 #include "headrace/core/stopwatch.hpp"
 
 namespace headrace::bench {
 namespace {
 
-std::filesystem::path find_file(std::string_view name, const char* variable, const char* default_folder) {
-  const char* folder =
-      std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing changes the environment
-  std::filesystem::path path = std::filesystem::path(folder != nullptr ? folder : default_folder) / name;
+std::filesystem::path find_file(std::string_view name, const DataFolder& folder) {
+  std::filesystem::path path = folder.path() / name;
   if (!std::filesystem::exists(path)) {
-    throw Skipped(fmt::format("{} is missing ({} names the folder)", path.string(), variable));
+    throw Skipped(fmt::format("{} is missing ({} names the folder)", path.string(), folder.variable));
   }
   return path;
 }
@@ -103,15 +101,15 @@ void check_answer(std::string_view what, bool is_right) {
 }
 
 std::filesystem::path data_file(std::string_view name) {
-  return find_file(name, "HEADRACE_DATA", "../shared/data");
+  return find_file(name, reference_data);
 }
 
 std::filesystem::path genome_file(std::string_view name) {
-  return find_file(name, "HEADRACE_GENOMES", "/usr/share/doc/ragout/examples");
+  return find_file(name, genomes);
 }
 
 std::filesystem::path protein_file(std::string_view name) {
-  return find_file(name, "HEADRACE_PROTEINS", "/usr/share/doc/mmseqs2/example-data");
+  return find_file(name, proteins);
 }
 
 }  // namespace headrace::bench

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <random>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -13,6 +12,7 @@
 #include "seq/letters.hpp"
 #include "seq/match/engine.hpp"
 #include "seq/match/exact/tables.hpp"
+#include "seq/random_text.hpp"
 #include "support/backends.hpp"
 
 namespace headrace::seq::match {
@@ -61,15 +61,9 @@ Occurrences reference(const Strings& patterns, LetterRule rule, std::string_view
   return found;
 }
 
-class ExactEngineTest : public test::BackendTest {
+class ExactEngineTest : public test::BackendTest, protected RandomText {
  protected:
-  std::size_t below(std::size_t limit) { return random_() % limit; }
-
-  std::string letters(std::string_view alphabet, std::size_t length) {
-    std::string text(length, ' ');
-    std::ranges::generate(text, [&] { return alphabet[below(alphabet.size())]; });
-    return text;
-  }
+  ExactEngineTest() : RandomText(1) {}
 
   /// Copies patterns into the text, at both its ends too, some in the other case and some with a bit wrong.
   void plant(const Strings& patterns, std::string& text) {
@@ -105,9 +99,6 @@ class ExactEngineTest : public test::BackendTest {
       ASSERT_TRUE(part.empty() || !scanner->scan(first, last, std::ssize(part) - 1, found));
     }
   }
-
- private:
-  std::mt19937_64 random_{1};
 };
 HEADRACE_TEST_ON_ALL_BACKENDS(ExactEngineTest);
 

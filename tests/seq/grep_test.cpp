@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
-#include <random>
 #include <string>
 #include <vector>
 
 #include "seq/letters.hpp"
+#include "seq/random_text.hpp"
 #include "support/backends.hpp"
 #include "support/files.hpp"
 
@@ -111,15 +111,9 @@ struct Reference {
   }
 };
 
-class GrepTest : public test::BackendTest {
+class GrepTest : public test::BackendTest, protected RandomText {
  protected:
-  std::size_t below(std::size_t limit) { return random_() % limit; }
-
-  std::string letters(std::string_view alphabet, std::size_t length) {
-    std::string text(length, ' ');
-    std::ranges::generate(text, [&] { return alphabet[below(alphabet.size())]; });
-    return text;
-  }
+  GrepTest() : RandomText(2) {}
 
   GrepOptions random_options() {
     GrepOptions options{.ignore_case = below(2) == 0,
@@ -145,9 +139,6 @@ class GrepTest : public test::BackendTest {
   }
 
   test::TemporaryDirectory folder;
-
- private:
-  std::mt19937_64 random_{2};
 };
 HEADRACE_TEST_ON_ALL_BACKENDS(GrepTest);
 

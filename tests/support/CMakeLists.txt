@@ -8,6 +8,7 @@ target_link_libraries(headrace_emulator PRIVATE Boost::context fmt::fmt)
 add_library(headrace_test_support STATIC files.cpp)
 target_include_directories(headrace_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src
                                                         ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(headrace_test_support PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 target_link_libraries(headrace_test_support PUBLIC GTest::gmock)
 set_source_files_properties(files.cpp PROPERTIES COMPILE_DEFINITIONS HEADRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "harness/data_folders.hpp"
+
 namespace headrace::test {
 
 std::filesystem::path source_path(std::string_view relative) {
@@ -14,15 +16,11 @@ std::filesystem::path source_path(std::string_view relative) {
 }
 
 std::filesystem::path data_path(std::string_view relative) {
-  const char* chosen = std::getenv("HEADRACE_DATA");
-  const std::filesystem::path folder = chosen != nullptr ? chosen : source_path("../shared/data");
-  return folder / relative;
+  return bench::reference_data.path(HEADRACE_SOURCE_DIR) / relative;
 }
 
 std::filesystem::path genome_path(std::string_view species, std::string_view strain) {
-  const char* chosen = std::getenv("HEADRACE_GENOMES");
-  const std::filesystem::path folder = chosen != nullptr ? chosen : "/usr/share/doc/ragout/examples";
-  return folder / species / "references" / (std::string(strain) + ".fasta.gz");
+  return bench::genomes.path() / species / "references" / (std::string(strain) + ".fasta.gz");
 }
 
 bool environment_flag(const char* name) {

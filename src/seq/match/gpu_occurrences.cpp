@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "headrace/kernel/room.hpp"
 #include "seq/match/gpu_sort.hpp"
 #include "seq/match/sort_occurrences.hpp"
 
@@ -11,25 +12,19 @@ bool GpuOccurrences::collect(std::int64_t most, std::vector<Occurrence>& found,
                              const std::function<void(const OccurrenceSink&)>& launch) {
   constexpr std::int64_t ample_slots = std::int64_t{1} << 20;
   const std::int64_t limit = worker_->options().max_memory;
-  const std::int64_t usual_slots = limit > 0 ? std::min(limit / 128, ample_slots) : ample_slots;
+  const std::int64_t usual_slots = std::min({most, ample_slots, limit > 0 ? limit / 128 : most});
   GpuExecutor& gpu = worker_->gpu();
-  const auto make_room = [&](std::int64_t slots) {
-    if (slots_.size() < slots) {
-      slots_ = {};
-      slots_ = Buffer<Occurrence>(gpu, slots);
-    }
-  };
   if (count_.size() == 0) {
     count_ = Buffer<unsigned long long>(gpu, 1);
   }
   found.clear();
-  make_room(std::min(most, usual_slots));
+  kernel::make_room(gpu, slots_, usual_slots, usual_slots);
   const std::int64_t count = count_offers(most, launch);
   if (count > most) {
     return false;
   }
   if (count > slots_.size()) {
-    make_room(std::min(most, count + count / 2));
+    kernel::make_room(gpu, slots_, count, most);
     count_offers(most, launch);
   }
   if (count > 0) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "headrace/core/integers.hpp"
+#include "headrace/kernel/room.hpp"
 
 namespace headrace::seq::match {
 namespace {
@@ -16,10 +17,8 @@ constexpr std::int64_t piece_bytes = std::int64_t{1} << 19;
 void GpuText::load(std::string_view text) {
   GpuExecutor& gpu = worker_->gpu();
   size_ = narrow<std::int32_t>(text.size(), "the size of a text to scan");
-  if (bytes_.size() < size_ + 2 * margin) {
-    bytes_ = {};
-    bytes_ = Buffer<std::uint8_t>(gpu, round_up(size_ + 2 * margin, margin));
-  }
+  const std::int64_t bytes = round_up(size_ + 2 * margin, margin);
+  kernel::make_room(gpu, bytes_, bytes, bytes);
   if (staging_.size() == 0) {
     staging_ = PinnedBuffer<std::uint8_t>(gpu, 2 * piece_bytes);
   }

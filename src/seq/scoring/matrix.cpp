@@ -10,11 +10,11 @@
 #include "headrace/core/error.hpp"
 #include "headrace/kernel/message.hpp"
 #include "seq/scoring/matrix_table.hpp"
+#include "seq/scoring/residues.hpp"
 
 namespace headrace::seq {
 namespace {
 
-constexpr std::string_view residues = "ABCDEFGHIJKLMNOPQRSTUVWXYZ*";
 constexpr std::string_view nucleotide_codes = "ACGTURYSWKMBDHVNX*";
 constexpr std::size_t slots = residues.size() + 1;  // The last takes every other character.
 

@@ -10,11 +10,11 @@
 #include "headrace/core/integers.hpp"
 #include "headrace/io/line_reader.hpp"
 #include "seq/letters.hpp"
+#include "seq/scoring/residues.hpp"
 
 namespace headrace::seq::scan {
 namespace {
 
-constexpr std::string_view residues = "ABCDEFGHIJKLMNOPQRSTUVWXYZ*";
 constexpr std::string_view translated_letters = "ARNDCQEGHILKMFPSTWYVX*";
 
 // Enough that loading a group of targets costs little beside scoring it, and few enough that a group of long

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "seq/letters.hpp"
+#include "seq/scoring/residues.hpp"
 
 namespace headrace::seq::scan {
 
@@ -28,7 +29,7 @@ QuerySet::Tables::Tables(std::span<const std::string_view> queries, Scoring give
 
 void QuerySet::Tables::assign_codes() {
   const SubstitutionMatrix& matrix = scoring.matrix;
-  std::string known = "ABCDEFGHIJKLMNOPQRSTUVWXYZ*";
+  std::string known(residues);
   std::erase_if(known, [&](char letter) { return !matrix.knows(letter); });
 
   std::string distinct;
