@@ -35,6 +35,7 @@ test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
 test-extra   tre-agrep             program:tre-agrep
 test-extra   seqkit                program:seqkit
+test-extra   zsh                   program:zsh
 bench        libedlib-dev          header:edlib.h
 bench        libparasail-dev       header:parasail.h
 bench        libwfa2-dev           header:wfa2lib

@@ -1,7 +1,5 @@
 # The shells' scripts are built into the program for `headrace completion`, and installed where the shells look.
 
-include(GNUInstallDirs)
-
 foreach(shell IN ITEMS bash zsh)
   file(READ headrace.${shell} ${shell}_script)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS headrace.${shell})

@@ -22,7 +22,7 @@ bool is_under(const CommandEntry& entry, std::string_view path) {
 }
 
 // What a word after the path may be an attempt at, and the paths that it would then stand for. A command may
-// have lost its module, or have been given the wrong one.
+// have lost its module, have been given the wrong one, or have been joined to it.
 std::map<std::string, std::set<std::string>> spellings(Commands commands, std::string_view path) {
   std::map<std::string, std::set<std::string>> paths{{"help", {joined(path, "--help")}},
                                                      {"version", {joined(program, "--version")}}};
@@ -32,6 +32,7 @@ std::map<std::string, std::set<std::string>> spellings(Commands commands, std::s
   for (const CommandEntry& entry : commands) {
     const std::string name = full_name(entry);
     paths[name.substr(name.rfind(' ') + 1)].insert(name);
+    paths[std::string(entry.name)].insert(name);
   }
   return paths;
 }

@@ -18,6 +18,9 @@ if(TARGET headrace::seq)
 endif()
 
 headrace_add_tests(cli SOURCES ${sources} LIBRARIES ${libraries} DEPENDS headrace)
+if(TARGET headrace::seq)
+  headrace_add_pytest(cli completion test_completion.py)
+endif()
 
 # Not the whole frame, whose JSON library is very slow to compile for a fuzzer.
 set(frame ${PROJECT_SOURCE_DIR}/cli/frame)
