@@ -1,7 +1,7 @@
 if(HEADRACE_BUILD_TESTS)
   add_subdirectory(support)
 endif()
-foreach(folder IN LISTS HEADRACE_LIBRARIES ITEMS cli)
+foreach(folder IN LISTS HEADRACE_LIBRARIES ITEMS cli docs)
   add_subdirectory(${folder})
 endforeach()
 if(HEADRACE_BUILD_TESTS AND HEADRACE_BUILD_PYTHON AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/python/CMakeLists.txt)
