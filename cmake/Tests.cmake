@@ -104,3 +104,17 @@ function(headrace_add_example module source)
   add_test(NAME ${module}/${program} COMMAND ${program} ${arg_ARGUMENTS} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${module}/${program} PROPERTIES LABELS ${module} PASS_REGULAR_EXPRESSION "${arg_EXPECT}")
 endfunction()
+
+# headrace_add_pytest(<label> <name> <file or folder>)
+#
+# Gives CTest one test, <label>/<name>, that runs pytest there. HEADRACE_BUILD tells it the build folder.
+function(headrace_add_pytest label name path)
+  if(NOT HEADRACE_BUILD_TESTS OR NOT HEADRACE_BUILD_PYTHON)
+    return()
+  endif()
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME ${label}/${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rfEs --tb=short -p no:cacheprovider ${path})
+  set_tests_properties(${label}/${name} PROPERTIES LABELS ${label} TIMEOUT 900
+                       ENVIRONMENT "HEADRACE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endfunction()
