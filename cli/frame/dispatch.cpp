@@ -70,11 +70,12 @@ bool exit_must_be_orderly() {
 // Makes the setters also spell out what they are given.
 void record_words(Usage& usage, std::string& line) {
   const auto record = [&line](Setter& set, const std::string& prefix) {
-    set = [&line, prefix, set](std::string_view text) {
+    const auto recording = [&line, prefix, set](std::string_view text) {
       set(text);
       line += prefix;
       line += text.find(' ') == std::string_view::npos ? std::string(text) : fmt::format("'{}'", text);
     };
+    set = Setter(recording, set.choices());
   };
   for (Argument& argument : usage.arguments) {
     record(argument.set, " ");

@@ -87,7 +87,10 @@ def terminal(request, tmp_path_factory):
         ("seq align --mode=se\t", ["seq", "align", "--mode=semiglobal"]),
         ("seq align --mode 'ov\t", ["seq", "align", "--mode", "overlap"]),
         ("seq align --free-ends=none,query-s\t", ["seq", "align", "--free-ends=none,query-start"]),
-        ("seq align --query-region a:1-2 --strand b\t", ["seq", "align", "--query-region", "a:1-2", "--strand", "both"]),
+        (
+            "seq align --query-region a:1-2 --strand b\t",
+            ["seq", "align", "--query-region", "a:1-2", "--strand", "both"],
+        ),
         ("seq align --matrix NU\t", ["seq", "align", "--matrix", "NUC.4.4"]),
         ("seq align --matrix sc\t", ["seq", "align", "--matrix", "scores.mat"]),
         ("seq align --strand ge\t", ["seq", "align", "--strand", "ge"]),

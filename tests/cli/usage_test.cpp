@@ -40,7 +40,8 @@ TEST_F(Usage, VersionIsTheLibrarysAndThenTheFeatures) {
   EXPECT_THAT(text, testing::ContainsRegex("\nCompression: +zlib [0-9].*, bzip2 [0-9.]+, xz [0-9.]+\n"));
   EXPECT_EQ(output_of("headrace devices --version"), text);
   EXPECT_THAT(output_of("HEADRACE_MPI_PLUGIN=none headrace --version"), HasSubstr("MPI plug-in:    none\n"));
-  EXPECT_THAT(output_of("HEADRACE_MPI_PLUGIN=/dev/null headrace --version"), HasSubstr("plug-in:    /dev/null\n"));
+  EXPECT_THAT(output_of("HEADRACE_MPI_PLUGIN=/dev/null headrace --version"),
+              HasSubstr("plug-in:    /dev/null\n"));
 }
 
 TEST_F(Usage, VersionAgreesWithTheDevices) {
@@ -51,7 +52,8 @@ TEST_F(Usage, VersionAgreesWithTheDevices) {
   EXPECT_EQ(built.text("version"), version());
   EXPECT_EQ(built.text("vector_target"), devices.text("cpu/vector_target"));
   EXPECT_EQ(built["cuda_version"], devices["cuda/runtime_version"]);
-  EXPECT_EQ(built["cuda_version"] != "null", built.has("code_architectures/0") || built.has("ptx_architectures/0"));
+  EXPECT_EQ(built["cuda_version"] != "null",
+            built.has("code_architectures/0") || built.has("ptx_architectures/0"));
 }
 
 TEST_F(Usage, EveryHelpFitsTheScreenAndEndsWithAnExample) {
@@ -132,7 +134,8 @@ TEST_F(Usage, EveryChoiceThatIsOfferedIsTaken) {
   for (const std::string& command : commands()) {
     const std::string offered = "headrace __complete" + command + " {} | tail -n +3 | cut -f 1";
     for (const std::string& flag : lines_of(fmt::format(fmt::runtime(offered), "--"))) {
-      for (const std::string& choice : lines_of(fmt::format(fmt::runtime(offered), flag + "=") + " | head -n 8")) {
+      for (const std::string& choice :
+           lines_of(fmt::format(fmt::runtime(offered), flag + "=") + " | head -n 8")) {
         const std::string line = fmt::format("headrace{} {}={} --threads 0", command, flag, choice);
         EXPECT_TRUE(fails_with(run(line), 2, "--threads: '0'")) << line;
         ++choices;

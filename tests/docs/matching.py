@@ -7,8 +7,8 @@ import textwrap
 from functools import cache
 from pathlib import Path
 
-from programs import BUILD
 from pages import ROOT
+from programs import BUILD
 
 ELISION = re.compile(r"^ *(?://|#) \.\.\.\n", re.MULTILINE)
 
@@ -54,7 +54,9 @@ def built_files() -> list[Path]:
     ]
     headers = sorted(path for path in ROOT.glob("include/**/*") if path.is_file())
     commands = BUILD / "compile_commands.json"
-    compiled = [Path(entry["file"]) for entry in json.loads(commands.read_text())] if commands.exists() else []
+    compiled = (
+        [Path(entry["file"]) for entry in json.loads(commands.read_text())] if commands.exists() else []
+    )
     return [*examples, *projects, *headers, *(path for path in compiled if not path.is_relative_to(BUILD))]
 
 

@@ -8,10 +8,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from programs import BUILD, output_of, run_cpp_program, run_shell
 from matching import missing_from_ci, shows, source_of
 from needs import is_met
 from pages import Block
+from programs import BUILD, output_of, run_cpp_program, run_shell
 
 
 class UnmetNeedError(Exception):
@@ -108,9 +108,13 @@ class Reader:
             self.remember(output)
 
     def run_doctest(self, block: Block) -> None:
-        test = doctest.DocTestParser().get_doctest(block.text, self.variables, str(block), block.page, block.line)
+        test = doctest.DocTestParser().get_doctest(
+            block.text, self.variables, str(block), block.page, block.line
+        )
         assert test.examples, "a pycon block must have a line that starts with '>>> '"
-        runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+        runner = doctest.DocTestRunner(
+            verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        )
         report: list[str] = []
         former_folder = Path.cwd()
         os.chdir(self.folder)

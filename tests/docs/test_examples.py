@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 import pytest
-from programs import output_of, run_shell
 from pages import all_pages
+from programs import output_of, run_shell
 from reader import Reader, UnmetNeedError
 
 PAGES = all_pages()

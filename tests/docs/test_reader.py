@@ -63,6 +63,8 @@ def test_output_is_skipped_with_its_example(tmp_path, monkeypatch):
 
 
 def test_a_whole_program_is_built_and_run(tmp_path):
-    program = '#include <headrace/core/version.hpp>\nint main() { return headrace::version().empty() ? 0 : 7; }'
+    program = (
+        "#include <headrace/core/version.hpp>\nint main() { return headrace::version().empty() ? 0 : 7; }"
+    )
     with pytest.raises(AssertionError, match="ended with 7"):
         check_last_block(fenced("cpp", program), tmp_path)
