@@ -8,6 +8,8 @@ headrace_add_tests(core
     memory_pool_test.cpp
     ranks_test.cpp
     scheduler_test.cpp
+    sort/reference.cpp
+    sort/sort_test.cpp
     values_test.cpp
   PORTABLE_SOURCES
     kernel/container_kernels.cpp
@@ -17,9 +19,11 @@ headrace_add_tests(core
     kernel/containers_test.cpp
     kernel/quicksort_test.cpp
     portable_test.cpp
+    sort/tuning_test.cpp
   CUDA_SOURCES
     intrinsics_test.cu
     launch_test.cu
+    sort/huge_test.cu
   LIBRARIES hwy::hwy)
 
 if(HEADRACE_BUILD_TESTS)
