@@ -16,10 +16,16 @@ headrace_add_library(core
     monitor.cpp
     peak_rate.cpp
     primitives/checks.cpp
+    primitives/compact/cpu.cpp
+    primitives/reduce/cpu.cpp
+    primitives/scan/cpu.cpp
+    primitives/scan/cpu_parts.cpp
     primitives/sort/cpu_keys.cpp
     primitives/sort/cpu_sort.cpp
     primitives/sort/cpu_vectors.cpp
     primitives/sort/offsets.cpp
+    primitives/top_k/cpu_pass.cpp
+    primitives/top_k/cpu_pick.cpp
     ranks/communicator.cpp
     ranks/farewell.cpp
     ranks/launch.cpp
@@ -31,18 +37,28 @@ headrace_add_library(core
     version.cpp
   PORTABLE_SOURCES
     primitives/sort/gather.cpp
+    primitives/top_k/gather.cpp
   DISPATCH_SOURCES
     gpu/absent.cpp
+    primitives/compact/compact.cpp
+    primitives/reduce/reduce.cpp
+    primitives/scan/scan.cpp
     primitives/sort/sort.cpp
+    primitives/top_k/top_k.cpp
   CUDA_SOURCES
     gpu/discovery.cu
     gpu/executor.cu
     gpu/rates.cu
+    primitives/compact/gpu.cu
+    primitives/reduce/gpu.cu
+    primitives/scan/gpu.cu
     primitives/sort/gpu_cub.cu
     primitives/sort/gpu_merge.cu
     primitives/sort/gpu_quick.cu
     primitives/sort/gpu_radix.cu
     primitives/sort/gpu_sort.cu
+    primitives/top_k/gpu_pass.cu
+    primitives/top_k/gpu_pick.cu
   PRIVATE fmt::fmt hwy::hwy hwy::hwy_contrib TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS HEADRACE_VERSION="${PROJECT_VERSION}")
 include(features.cmake)

@@ -6,6 +6,10 @@ headrace_add_tests(core
     ledger_test.cpp
     limits_test.cpp
     memory_pool_test.cpp
+    primitives/compact_test.cpp
+    primitives/reduce_test.cpp
+    primitives/scan_test.cpp
+    primitives/top_k_test.cpp
     ranks_test.cpp
     scheduler_test.cpp
     sort/reference.cpp
@@ -23,6 +27,7 @@ headrace_add_tests(core
   CUDA_SOURCES
     intrinsics_test.cu
     launch_test.cu
+    primitives/huge_test.cu
     sort/huge_test.cu
   LIBRARIES hwy::hwy)
 

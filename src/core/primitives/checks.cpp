@@ -1,4 +1,4 @@
-#include "checks.hpp"
+#include "core/primitives/checks.hpp"
 
 #include <fmt/core.h>
 
