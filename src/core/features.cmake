@@ -8,13 +8,14 @@ function(headrace_architectures_matching result pattern)
   endif()
   list(FILTER numbers INCLUDE REGEX "${pattern}")
   list(TRANSFORM numbers REPLACE "[^0-9]" "")
+  list(REMOVE_DUPLICATES numbers)
   list(SORT numbers COMPARE NATURAL)
   list(JOIN numbers "," numbers)
   set(${result} "${numbers}" PARENT_SCOPE)
 endfunction()
 
+headrace_architectures_matching(code "^[0-9]+[a-z]?(-real)?$")
 headrace_architectures_matching(ptx "^[0-9]+[a-z]?(-virtual)?$")
-headrace_architectures_matching(only_ptx "-virtual$")
 
 set(cuda_version "")
 if(HEADRACE_WITH_CUDA AND CMAKE_CUDA_COMPILER_VERSION MATCHES "^[0-9]+\\.[0-9]+")
@@ -31,6 +32,6 @@ list(JOIN module_names "," module_names)
 set_property(SOURCE features.cpp PROPERTY COMPILE_DEFINITIONS
   HEADRACE_MODULE_NAMES=${module_names}
   HEADRACE_CUDA_VERSION=${cuda_version}
+  HEADRACE_CODE=${code}
   HEADRACE_PTX=${ptx}
-  HEADRACE_ONLY_PTX=${only_ptx}
   HEADRACE_PTX_OF_NEWEST_MAJOR=${ptx_of_newest_major})

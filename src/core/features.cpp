@@ -3,9 +3,7 @@
 
 #include <hwy/targets.h>
 
-#include <algorithm>
 #include <cstdint>
-#include <iterator>
 
 #include "core/cpu/vector_loops.hpp"
 #include "core/ranks/launch.hpp"
@@ -24,14 +22,15 @@ std::vector<std::string> vector_targets() {
   return names;
 }
 
-// nvcc tells what it compiled for, but only the build knows what was kept of each.
+// The build's list may be a word such as `native`, and then only nvcc knows what it stood for.
 void add_architectures(Features& built) {
-  const std::vector<int> all = gpu_architectures();
-  const std::vector<int> only_ptx{HEADRACE_ONLY_PTX};
-  std::ranges::set_difference(all, only_ptx, std::back_inserter(built.code_architectures));
+  built.code_architectures = {HEADRACE_CODE};
   built.ptx_architectures = {HEADRACE_PTX};
-  if (HEADRACE_PTX_OF_NEWEST_MAJOR && !all.empty()) {
-    built.ptx_architectures = {all.back() / 10 * 10};
+  if (built.code_architectures.empty() && built.ptx_architectures.empty()) {
+    built.code_architectures = gpu_architectures();
+  }
+  if (HEADRACE_PTX_OF_NEWEST_MAJOR && !built.code_architectures.empty()) {
+    built.ptx_architectures = {built.code_architectures.back() / 10 * 10};
   }
 }
 
