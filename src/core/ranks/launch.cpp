@@ -50,7 +50,14 @@ fs::path plugin_path() {
   }
   constexpr std::string_view name = "libheadrace-mpi.so";
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-  return fs::exists(folder / name) ? folder / name : folder.parent_path() / "lib" / name;
+  const fs::path usual = folder.parent_path() / "lib";
+  // The last two serve another project's program, built against an installed headrace.
+  for (const fs::path& place : {folder, usual, fs::path("/usr/local/lib"), fs::path("/usr/lib")}) {
+    if (std::error_code ignored; fs::exists(place / name, ignored)) {
+      return place / name;
+    }
+  }
+  return usual / name;
 }
 
 }  // namespace
@@ -79,8 +86,8 @@ const HeadraceMpi& load_mpi_plugin() {
   void* const entry = library == nullptr ? nullptr : dlsym(library, "headrace_mpi_1");
   if (entry == nullptr) {
     throw ResourceError(
-        fmt::format("several ranks need the MPI plug-in, which cannot be loaded: {}; install MPI's headers "
-                    "and build again, or name the plug-in in {}",
+        fmt::format("several ranks need the MPI plug-in, which cannot be loaded: {}; install the MPI that it "
+                    "was built for, or build headrace with this system's MPI, or name a plug-in in {}",
                     dlerror(), plugin_variable));  // NOLINT(concurrency-mt-unsafe): it is the thread's own
   }
   return *reinterpret_cast<decltype(&headrace_mpi_1)>(entry)();
