@@ -121,5 +121,8 @@ headrace_add_library(seq
   PRIVATE fmt::fmt hwy::hwy)
 
 # A strip's state must stay in registers: in local memory the sweep is still right, and five times slower.
-set_source_files_properties(align/gpu_sweep.cu pairs/gpu_engine.cu
-  PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
+# The strips are sized for Hopper. For Turing the tallest spills a little, which must not stop a build there.
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "90")
+  set_source_files_properties(align/gpu_sweep.cu pairs/gpu_engine.cu
+    PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-local-memory-usage)
+endif()
