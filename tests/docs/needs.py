@@ -12,6 +12,8 @@ PROGRAMS = {"bcftools", "compute-sanitizer", "nvcc", "samtools", "srun", "zsh"}
 PYTHON_PACKAGES = {"cupy", "jax", "torch"}
 # A test takes these only if HEADRACE_DOCS_MAY_USE lists them. `time` is for an example of minutes or more.
 GRANTED_BY_HAND = {"cluster", "network", "root", "time"}
+# These stages of .ci/run follow docs/install.md, with tests/package.
+OTHER_STAGES = {"install", "package"}
 
 
 @cache
@@ -23,6 +25,8 @@ def is_met(need: str) -> bool:
     if need == "mpirun":
         features = json.loads(output_of(["headrace", "--version", "--json"]))
         return shutil.which("mpirun") is not None and features["mpi_plugin"] is not None
+    if need in OTHER_STAGES:
+        return False
     if need in PROGRAMS:
         return shutil.which(need) is not None
     if need in PYTHON_PACKAGES:
