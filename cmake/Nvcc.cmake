@@ -55,7 +55,9 @@ function(headrace_find_nvcc obstacle)
 
   headrace_nvcc_version(${HEADRACE_NVCC} version)
   set(problem "")
-  if(NOT version VERSION_GREATER_EQUAL 12.0)
+  if(NOT version)
+    set(problem "${HEADRACE_NVCC} is no nvcc that can be run")
+  elseif(NOT version VERSION_GREATER_EQUAL 12.0)
     set(problem "${HEADRACE_NVCC} is not from CUDA 12.0 or newer")
   elseif(NOT CMAKE_CUDA_COMPILER AND NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
     # Each toolkit refuses compilers newer than itself, and enable_language could only stop at that.

@@ -21,7 +21,7 @@ def only(folder: Path, pattern: str) -> Path:
 
 
 def bundled_packages(tree: Path) -> list[str]:
-    """The system's package of each library that auditwheel has added, from the bill of materials that it writes."""
+    """The system's package of each library that auditwheel has added, from its bill of materials."""
     libraries = sorted(path.name for path in tree.glob("*.libs/*"))
     packages = [
         component["name"]
@@ -30,13 +30,18 @@ def bundled_packages(tree: Path) -> list[str]:
         if not component["purl"].startswith("pkg:pypi/")
     ]
     if len(packages) < len(libraries):
-        sys.exit(f"Some of {libraries} are from none of the packages {packages}, so their licences are unknown")
+        sys.exit(
+            f"Some of {libraries} are from none of the packages {packages}, so their licences are unknown"
+        )
     return packages
 
 
 def license_text(package: str) -> str:
     """From where Debian or Fedora keeps it."""
-    files = [*Path("/usr/share/doc", package).glob("copyright"), *Path("/usr/share/licenses", package).glob("*")]
+    files = [
+        *Path("/usr/share/doc", package).glob("copyright"),
+        *Path("/usr/share/licenses", package).glob("*"),
+    ]
     if not files:
         sys.exit(f"The wheel would carry a library of the package {package}, whose licence is not installed")
     return "\n".join(file.read_text(errors="replace") for file in files)
