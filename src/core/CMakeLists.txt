@@ -7,6 +7,7 @@ headrace_add_library(core
     cpu/describe.cpp
     cpu/executor.cpp
     cpu/limits.cpp
+    cpu/plain_threads.cpp
     cpu/rates.cpp
     cpu/vector_loops.cpp
     device.cpp

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <new>
 
 #include "headrace/core/bytes.hpp"
 #include "headrace/core/error.hpp"
 #include "headrace/core/integers.hpp"
+#include "headrace/core/spare_memory.hpp"
 
 namespace headrace {
 namespace {
@@ -20,7 +22,14 @@ constexpr std::int64_t spare_bytes_always_kept = std::int64_t{64} << 20;
 /// Beyond any machine, and small enough that no sum here overflows.
 constexpr std::size_t largest_request = std::size_t{1} << 60;
 
+constinit std::atomic<std::int64_t> all_spare_host_bytes = 0;
+constinit std::atomic<std::int64_t> all_spare_gpu_bytes = 0;
+
 }  // namespace
+
+SpareMemory spare_memory() {
+  return {.host = all_spare_host_bytes, .gpu = all_spare_gpu_bytes};
+}
 
 MemoryPool::MemoryPool(MemorySource& source, Device device, PoolOptions options)
     : source_(&source), device_(device), options_(options) {}
@@ -48,7 +57,7 @@ void* MemoryPool::allocate(std::size_t bytes) {
         format_bytes(wanted), format_bytes(used_bytes_), format_bytes(source_->remaining(held_bytes_))));
   }
   used_bytes_ += wanted;
-  peak_used_bytes_ = std::max(peak_used_bytes_, used_bytes_);
+  peak_bytes_ = std::max(peak_bytes_, held_bytes_ - spare_bytes_);
   return memory;
 }
 
@@ -59,7 +68,7 @@ void MemoryPool::release(void* memory, std::size_t bytes) noexcept {
   if (options_.reuse) {
     try {
       spares_.emplace(size, memory);
-      spare_bytes_ += static_cast<std::int64_t>(size);
+      count_spare(static_cast<std::int64_t>(size));
       return;
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is given back below
     }
@@ -103,15 +112,13 @@ void* MemoryPool::take_spare(std::size_t size) {
   if (spare == spares_.end()) {
     return nullptr;
   }
-  spare_bytes_ -= static_cast<std::int64_t>(size);
+  count_spare(-static_cast<std::int64_t>(size));
   return spares_.extract(spare).mapped();
 }
 
 void* MemoryPool::obtain(std::size_t size) {
-  // Requests of ever new sizes must not pile up spares that nobody wants.
-  const bool hoarding = spare_bytes_ > std::max(peak_used_bytes_, spare_bytes_always_kept);
   const std::int64_t held_after = held_bytes_ + static_cast<std::int64_t>(size);
-  if (hoarding || (options_.limit > 0 && held_after > options_.limit)) {
+  if (is_hoarding(size) || (options_.limit > 0 && held_after > options_.limit)) {
     drop_spares();
   }
   void* memory = source_->obtain(size, held_bytes_);
@@ -125,13 +132,36 @@ void* MemoryPool::obtain(std::size_t size) {
   return memory;
 }
 
+/// Requests of ever new sizes must not pile up spares that nobody wants. But a job whose phases need
+/// different sizes looks the same until it is repeated, so each dropped size that comes back earns more room.
+bool MemoryPool::is_hoarding(std::size_t missing_size) {
+  constexpr int most_peaks_earned = 3;
+  if (dropped_sizes_.erase(missing_size) > 0) {
+    missed_bytes_ =
+        std::min(missed_bytes_ + static_cast<std::int64_t>(missing_size), most_peaks_earned * peak_bytes_);
+  }
+  if (spare_bytes_ <= std::max(peak_bytes_, spare_bytes_always_kept) + missed_bytes_) {
+    return false;
+  }
+  for (const auto& [size, memory] : spares_) {
+    dropped_sizes_.insert(size);
+  }
+  return true;
+}
+
 void MemoryPool::drop_spares() noexcept {
   for (const auto& [size, memory] : spares_) {
     source_->give_back(memory);
   }
   spares_.clear();
   held_bytes_ -= spare_bytes_;
-  spare_bytes_ = 0;
+  count_spare(-spare_bytes_);
+}
+
+void MemoryPool::count_spare(std::int64_t change) noexcept {
+  spare_bytes_ += change;
+  (device_.needs_gpu() ? all_spare_gpu_bytes : all_spare_host_bytes)
+      .fetch_add(change, std::memory_order_relaxed);
 }
 
 }  // namespace headrace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "headrace/core/device.hpp"
 
@@ -49,7 +50,9 @@ class MemoryPool {
   void check_limit(std::int64_t bytes) const;
   void* take_spare(std::size_t size);
   void* obtain(std::size_t size);
+  bool is_hoarding(std::size_t missing_size);
   void drop_spares() noexcept;
+  void count_spare(std::int64_t change) noexcept;
 
   MemorySource* source_;
   Device device_;
@@ -58,9 +61,11 @@ class MemoryPool {
   mutable std::mutex mutex_;
   std::unordered_multimap<std::size_t, void*> spares_;
   std::int64_t spare_bytes_ = 0;
-  std::int64_t held_bytes_ = 0;  ///< Of all blocks, spare or not.
-  std::int64_t used_bytes_ = 0;  ///< As asked for, before rounding.
-  std::int64_t peak_used_bytes_ = 0;
+  std::int64_t held_bytes_ = 0;                    ///< Of all blocks, spare or not.
+  std::int64_t used_bytes_ = 0;                    ///< As asked for, before rounding.
+  std::int64_t peak_bytes_ = 0;                    ///< Of the blocks in use.
+  std::unordered_set<std::size_t> dropped_sizes_;  ///< Of spares that were taken for a hoard.
+  std::int64_t missed_bytes_ = 0;                  ///< Of those that were then wanted again.
 };
 
 }  // namespace headrace

@@ -3,6 +3,7 @@ headrace_add_tests(core
     context_test.cpp
     devices_test.cpp
     executor_test.cpp
+    fork_test.cpp
     ledger_test.cpp
     limits_test.cpp
     memory_pool_test.cpp

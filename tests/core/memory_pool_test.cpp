@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "headrace/core/error.hpp"
+#include "headrace/core/spare_memory.hpp"
 
 namespace headrace {
 namespace {
@@ -99,6 +100,32 @@ TEST(MemoryPool, DoesNotHoardUnderEverNewSizes) {
     most_held = std::max(most_held, source.held());
   }
   EXPECT_LE(most_held, 800 * mebibyte);
+}
+
+TEST(MemoryPool, LearnsToKeepTheBlocksOfARepeatedJob) {
+  CountingSource source(std::int64_t{1} << 40);
+  MemoryPool pool(source, Device::cpu(), {});
+  const auto requests_of_job = [&] {
+    const int before = source.requests();
+    for (const std::int64_t size : {1000 * mebibyte + 1, 900 * mebibyte, 800 * mebibyte, mebibyte}) {
+      pool.release(pool.allocate(size), size);
+    }
+    return source.requests() - before;
+  };
+  EXPECT_EQ(requests_of_job(), 4);
+  requests_of_job();
+  EXPECT_EQ(requests_of_job(), 0);
+}
+
+TEST(MemoryPool, AddsItsSparesToThoseOfTheProcess) {
+  const SpareMemory before = spare_memory();
+  CountingSource source(100 * mebibyte);
+  MemoryPool pool(source, Device::gpu(), {});
+  pool.release(pool.allocate(mebibyte), mebibyte);
+  EXPECT_EQ(spare_memory().gpu, before.gpu + mebibyte);
+  EXPECT_EQ(spare_memory().host, before.host);
+  pool.release_spares();
+  EXPECT_EQ(spare_memory().gpu, before.gpu);
 }
 
 TEST(MemoryPool, CountsTheLimitInBytesAskedFor) {

@@ -10,11 +10,18 @@
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
-#include <optional>
+#include <tuple>
 #include <utility>
+
+#include "core/cpu/plain_threads.hpp"
+#include "core/starter.hpp"
 
 namespace headrace {
 namespace {
+
+/// In a forked child TBB still counts on its parent's workers, so a loop would get one thread. It may also
+/// wait for ever on a lock that one of them held.
+constinit Starter tbb_starter;
 
 class HostMemory final : public MemorySource {
  public:
@@ -51,6 +58,13 @@ class ThreadedExecutor final : public CpuExecutor {
   ThreadedExecutor(int threads, std::int64_t memory, PoolOptions pool)
       : threads_(threads), memory_(memory), pool_(memory_, Device::cpu(), pool) {}
 
+  ~ThreadedExecutor() override {
+    if (tbb_starter.is_ancestor()) {
+      std::ignore = arena_.release();
+      std::ignore = oversubscription_.release();
+    }
+  }
+
   Device device() const override { return Device::cpu(); }
   int threads() const override { return threads_; }
 
@@ -84,20 +98,28 @@ class ThreadedExecutor final : public CpuExecutor {
       return;
     }
     // TBB splits whole pieces, because its own grain is an upper bound. The last piece takes the remainder.
+    const auto run_pieces = [&](std::int64_t begin, std::int64_t end) {
+      body(begin * grain, end == pieces ? count : end * grain);
+    };
+    if (tbb_starter.is_ancestor()) {
+      run_on_plain_threads(threads_, pieces, run_pieces);
+      return;
+    }
     using Range = tbb::blocked_range<std::int64_t>;
     arena().execute([&] {
-      tbb::parallel_for(Range(0, pieces), [&](const Range& range) {
-        body(range.begin() * grain, range.end() == pieces ? count : range.end() * grain);
-      });
+      tbb::parallel_for(Range(0, pieces),
+                        [&](const Range& range) { run_pieces(range.begin(), range.end()); });
     });
   }
 
  private:
   tbb::task_arena& arena() {
     std::call_once(started_, [this] {
+      tbb_starter.note_start();
       // Unless told, TBB keeps no more workers than there are cores.
       if (threads_ > tbb::info::default_concurrency()) {
-        oversubscription_.emplace(tbb::global_control::max_allowed_parallelism, threads_);
+        oversubscription_ =
+            std::make_unique<tbb::global_control>(tbb::global_control::max_allowed_parallelism, threads_);
       }
       arena_ = std::make_unique<tbb::task_arena>(threads_);
     });
@@ -108,7 +130,7 @@ class ThreadedExecutor final : public CpuExecutor {
   HostMemory memory_;
   MemoryPool pool_;
   std::once_flag started_;
-  std::optional<tbb::global_control> oversubscription_;
+  std::unique_ptr<tbb::global_control> oversubscription_;
   std::unique_ptr<tbb::task_arena> arena_;
 };
 

@@ -61,6 +61,13 @@ GpuProblem diagnose(const CudaSymptoms& symptoms) {
     case CudaFailure::out_of_memory:
       return {.reason = "there is not enough memory to start CUDA",
               .remedy = "see in nvidia-smi what holds the GPU's memory, and lift any 'ulimit -v'"};
+    case CudaFailure::forked:
+      return {
+          .reason =
+              "CUDA does not start here, as in any process that was forked after its parent had started it",
+          .remedy =
+              "fork before the first use of a GPU, or start the process afresh (in Python, with "
+              "multiprocessing's 'spawn' method)"};
     case CudaFailure::other:
       break;
   }

@@ -20,6 +20,7 @@ enum class CudaFailure : std::uint8_t {
   ptx_too_new,
   busy,
   out_of_memory,
+  forked,
   other,
 };
 

@@ -10,6 +10,7 @@
 #include "core/gpu/diagnosis.hpp"
 #include "core/gpu/executor.hpp"
 #include "core/gpu/open.hpp"
+#include "core/starter.hpp"
 #include "headrace/core/devices.hpp"
 
 namespace headrace {
@@ -17,6 +18,8 @@ namespace {
 
 /// Compiled for the same architectures as every other kernel: if it loads, they do.
 __global__ void probe() {}
+
+Starter cuda_starter;
 
 CudaFailure classify(cudaError_t status) {
   switch (status) {
@@ -38,6 +41,10 @@ CudaFailure classify(cudaError_t status) {
       return CudaFailure::busy;
     case cudaErrorMemoryAllocation:
       return CudaFailure::out_of_memory;
+#ifdef __CUDACC__
+    case cudaErrorInitializationError:  // Another library started CUDA before the fork.
+      return CudaFailure::forked;
+#endif
     default:
       return CudaFailure::other;
   }
@@ -71,11 +78,15 @@ struct GpuCount {
 };
 
 GpuCount count_gpus() {
+  if (cuda_starter.is_ancestor()) {
+    return {.problem = diagnose({.failure = CudaFailure::forked})};
+  }
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
     return {.problem = explain(status != cudaSuccess ? status : cudaErrorNoDevice)};
   }
+  cuda_starter.note_start();
   return {.count = count};
 }
 
