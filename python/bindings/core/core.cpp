@@ -1,0 +1,9 @@
+#include "core/core.hpp"
+
+namespace headrace::python {
+
+void bind_core(nanobind::module_& module) {
+  bind_devices(module);
+}
+
+}  // namespace headrace::python

@@ -1,0 +1,80 @@
+#include "frame/keywords.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "frame/text.hpp"
+#include "headrace/core/error.hpp"
+
+namespace headrace::python {
+
+bool Keywords::flag(const char* name) const {
+  const nb::object value = get(name);
+  // NumPy's booleans are not Python's, and the word "false" is true.
+  if (PyNumber_Check(value.ptr()) == 0) {
+    refuse_type(name, "True or False");
+  }
+  return static_cast<bool>(nb::bool_(value));
+}
+
+std::int64_t Keywords::integer(const char* name, std::int64_t least, std::int64_t most) const {
+  const nb::object value = get(name);
+  if (PyIndex_Check(value.ptr()) == 0 || nb::isinstance<nb::bool_>(value)) {
+    refuse_type(name, "an int");
+  }
+  int overflow = 0;
+  const std::int64_t number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
+  if (PyErr_Occurred() != nullptr) {
+    throw nb::python_error();
+  }
+  if (overflow != 0 || number < least || number > most) {
+    const bool low = overflow < 0 || (overflow == 0 && number < least);
+    throw InputError(fmt::format("{} must be at {} {}, not {}", name, low ? "least" : "most",
+                                 low ? least : most, nb::str(value).c_str()));
+  }
+  return number;
+}
+
+double Keywords::number(const char* name) const {
+  const nb::object value = get(name);
+  if (PyNumber_Check(value.ptr()) == 0 || nb::isinstance<nb::bool_>(value)) {
+    refuse_type(name, "a number");
+  }
+  return static_cast<double>(nb::float_(value));
+}
+
+std::string Keywords::text(const char* name) const {
+  if (!is_text(name)) {
+    refuse_type(name, "a str");
+  }
+  return std::string(text_of(get(name)));
+}
+
+std::string Keywords::path(const char* name) const {
+  PyObject* encoded = nullptr;
+  if (PyUnicode_FSConverter(get(name).ptr(), static_cast<void*>(&encoded)) == 0) {
+    PyErr_Clear();
+    refuse_type(name, "a name or a path");
+  }
+  return std::string(text_of(nb::steal(encoded)));
+}
+
+std::size_t Keywords::place_among(const char* name, std::string_view word,
+                                  const std::vector<std::string_view>& words) {
+  const auto found = std::ranges::find_if(words, [word](std::string_view known) {
+    return std::ranges::equal(word, known, {}, [](unsigned char letter) { return std::tolower(letter); });
+  });
+  if (found == words.end()) {
+    throw InputError(fmt::format("{} must be one of {}, not '{}'", name, fmt::join(words, ", "), word));
+  }
+  return found - words.begin();
+}
+
+void Keywords::refuse_type(const char* name, std::string_view wanted) const {
+  throw nb::type_error(
+      fmt::format("{} must be {}, not {}", name, wanted, nb::inst_name(get(name)).c_str()).c_str());
+}
+
+}  // namespace headrace::python
