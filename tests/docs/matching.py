@@ -1,8 +1,7 @@
-"""Compares what a page shows with a program's output, the project's sources and CI's scripts."""
+"""Compares what a page shows with a program's output and the project's sources."""
 
 import json
 import re
-import shlex
 import textwrap
 from functools import cache
 from pathlib import Path
@@ -11,9 +10,6 @@ from pages import ROOT
 from programs import BUILD
 
 ELISION = re.compile(r"^ *(?://|#) \.\.\.\n", re.MULTILINE)
-
-# They only prepare the shell or show something.
-PLAIN_COMMANDS = {".", "cd", "echo", "export", "ls", "mkdir", "source"}
 
 
 def shows(shown: str, output: str, *, whole: bool) -> bool:
@@ -62,32 +58,3 @@ def built_files() -> list[Path]:
 
 def source_of(excerpt: str) -> Path | None:
     return next((path for path in built_files() if is_excerpt(excerpt, path.read_text())), None)
-
-
-def commands_in(script: str) -> list[list[str]]:
-    """The words of each simple command, from the program's name on."""
-    commands = []
-    for line in script.replace("\\\n", " ").splitlines():
-        lexer = shlex.shlex(line, posix=True, punctuation_chars=";&|")
-        lexer.whitespace_split = True
-        commands.append([])
-        for word in lexer:
-            if not word.strip(";&|"):
-                commands.append([])
-            elif commands[-1] or not re.fullmatch(r"sudo|\w+=.*", word):
-                commands[-1].append(word)
-    return [command for command in commands if command]
-
-
-def missing_from_ci(script: str) -> list[str]:
-    """The commands, each as its program and any subcommand, that CI's scripts do not have."""
-    paths = [ROOT / "run", *ROOT.glob(".ci/*"), *ROOT.glob("tools/*")]
-    lines = [line for path in paths if path.is_file() for line in path.read_text().splitlines()]
-    code = "\n".join(line for line in lines if not line.lstrip().startswith("#")).replace("\\\n", " ")
-    missing = []
-    for program, *arguments in commands_in(script):
-        words = [Path(program).name, *(word for word in arguments[:1] if re.fullmatch(r"(--)?[a-z]+", word))]
-        pattern = r"\b" + r"\b.*".join(map(re.escape, words)) + r"\b"
-        if program not in PLAIN_COMMANDS and not re.search(pattern, code):
-            missing.append(" ".join(words))
-    return missing

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from matching import missing_from_ci, shows, source_of
-from needs import is_met
+from matching import shows, source_of
+from needs import OTHER_STAGES, is_met
 from pages import Block
 from programs import BUILD, output_of, run_cpp_program, run_shell
 
@@ -64,11 +64,8 @@ class Reader:
             self.save(block)
         elif block.mark == "diagram":
             assert block.language in ("", "text", "mermaid"), "code is no diagram"
-        elif "ci" in block.needs:
-            check_syntax(block)
-            missing = missing_from_ci(block.text)
-            assert not missing, f"CI's scripts do not run {missing}"
-            self.last_output = lambda: throw(UnmetNeedError("ci"))
+        elif OTHER_STAGES.intersection(block.needs) and block.page != "docs/install.md":
+            raise AssertionError("CI's stages follow only docs/install.md, so nothing would run this")
         elif unmet := [need for need in block.needs if not is_met(need)]:
             check_syntax(block)
             raise UnmetNeedError(", ".join(unmet))

@@ -22,7 +22,6 @@ def check_last_block(markdown, folder):
         fenced("pycon", ">>> a = 2") + fenced("pycon", ">>> a + 1\n3"),
         fenced("python", "print(6 * 7)") + fenced("text", "42"),
         fenced("cpp", "struct Features {\n// ...\nFeatures features();"),
-        fenced("sh", "export A=1\nA=2 cmake --preset develop && ./run test", "needs: ci"),
         "1. In a list:\n\n   ~~~sh\n   true\n   ~~~\n",
     ],
 )
@@ -46,7 +45,7 @@ def test_a_right_example_passes(markdown, tmp_path):
         (fenced("sh", "true", "needs: gpus"), "does not know"),
         (fenced("sh", "true", "need: gpu"), "is unknown"),
         (fenced("sh", "if true", "needs: root"), "syntax error"),
-        (fenced("sh", "cmake --no-such-mode\ncmake --instal build", "needs: ci"), "cmake --instal"),
+        (fenced("sh", "true", "needs: install"), "nothing would run"),
         (fenced("text", "a", "file: unused"), "no later block"),
         (fenced("sh", "false", "diagram"), "no diagram"),
     ],
