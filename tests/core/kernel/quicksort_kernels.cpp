@@ -41,7 +41,6 @@ struct TinySizes {
   static constexpr int tile_items = 4;
   static constexpr int count_blocks = 1;
   static constexpr int scatter_blocks = 1;
-  static constexpr int merge = 1;
   static constexpr int leaf_threads = 32;
   static constexpr int leaf_items = 3;
 };

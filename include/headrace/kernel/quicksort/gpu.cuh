@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(Sizes::leaf_threads)
   copy(source.data() + leaf.begin, elements);
   if (!leaf.all_equal) {
     __syncthreads();
-    block_sort<Sizes::leaf_items, Sizes::merge>(elements, leaf.size, less);
+    block_sort<Sizes::leaf_items>(elements, leaf.size, less);
   }
   copy(elements, target + leaf.begin);
 }

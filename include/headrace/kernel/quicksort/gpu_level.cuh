@@ -20,7 +20,6 @@ struct Tuning {
   static constexpr int tile_items = bytes <= 16 ? std::min(64 / bytes, 16) : 128 / bytes;
   static constexpr int count_blocks = 2;
   static constexpr int scatter_blocks = 2;
-  static constexpr int merge = 1;
   static constexpr int leaf_threads = 256;
   static constexpr int leaf_items = std::clamp(120 / bytes, 3, 17) | 1;
 };

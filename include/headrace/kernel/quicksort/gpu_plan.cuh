@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(Sizes::leaf_threads) choose_pivots(Level<T> le
     sample[index] = level.source[sample_position(index, stride, segment.begin, level.number)];
   }
   __syncthreads();
-  block_sort<Sizes::leaf_items, Sizes::merge>(sample, samples, less);
+  block_sort<Sizes::leaf_items>(sample, samples, less);
 
   bool repeats = false;
   for (int bucket = thread; bucket < buckets; bucket += Sizes::leaf_threads) {

@@ -35,18 +35,4 @@ constexpr Network make_network(int elements) {
   return network;
 }
 
-/// Batcher's bitonic merge, for elements that first fall and then rise.
-constexpr Network make_merging_network(int elements) {
-  Network network;
-  for (int distance = largest_network / 2; distance > 0; distance /= 2) {
-    for (int low = 0; low + distance < elements; ++low) {
-      if ((low & distance) == 0) {
-        network.steps[network.size++] = {static_cast<std::uint8_t>(low),
-                                         static_cast<std::uint8_t>(low + distance)};
-      }
-    }
-  }
-  return network;
-}
-
 }  // namespace headrace::kernel::quick
