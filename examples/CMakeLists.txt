@@ -6,3 +6,4 @@ headrace_add_example(seq seq/search.cpp EXPECT "mouse scores 194: 5=2X2=1X2=2X6=
 headrace_add_example(seq seq/grep.cpp ARGUMENTS examples/seq/mt_human.fa EXPECT "2:GATCACAGGT.*lines: 1")
 headrace_add_example(seq seq/find.cpp EXPECT "read at 4 to 16 on \\+, distance 1.read at 21 to 33 on -, distance 0")
 headrace_add_example(seq seq/pairs.cpp EXPECT "score 15: 2=1I9=")
+headrace_add_example(core core/containers.cpp EXPECT "97 takes 118 steps")

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "core/kernel_tier.hpp"
 #include "harness/program.hpp"
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/devices.hpp"
@@ -117,7 +118,7 @@ void start_up(Trial& trial) {
 }  // namespace
 
 std::vector<Benchmark> core_benchmarks() {
-  return {
+  std::vector<Benchmark> all{
       {.name = "core/start-up", .summary = "Starting and ending the program", .run = start_up},
       {.name = "core/cpu/rates", .summary = "The CPU's bandwidth and arithmetic rates", .run = cpu_rates},
       {.name = "core/cpu/parallel-for", .summary = "A threaded pass over 256 MiB", .run = cpu_parallel_for},
@@ -126,6 +127,11 @@ std::vector<Benchmark> core_benchmarks() {
        .run = gpu_rates},
       {.name = "core/gpu/upload", .summary = "Sending 256 MiB to the GPU", .run = gpu_upload},
   };
+  const auto add = [&all](const std::vector<Benchmark>& some) {
+    all.insert(all.end(), some.begin(), some.end());
+  };
+  add(kernel_tier_benchmarks());
+  return all;
 }
 
 }  // namespace headrace::bench

@@ -22,7 +22,8 @@ double billions_a_second(Trial& trial, GpuExecutor& gpu, const Step& step) {
 }
 
 void push_all(GpuExecutor& gpu, kernel::Appender<int> out) {
-  kernel::for_each(gpu, count, [=] __device__(std::int64_t index) { out.push_back(static_cast<int>(index)); });
+  kernel::for_each(gpu, count,
+                   [=] __device__(std::int64_t index) { out.push_back(static_cast<int>(index)); });
 }
 
 void time_vector(Trial& trial, GpuExecutor& gpu) {
@@ -49,8 +50,9 @@ void time_queue(Trial& trial, GpuExecutor& gpu) {
   constexpr int rounds = 10000;
   for (const int width : {32, 4096}) {
     kernel::WorkQueue<int> queue(gpu, width);
-    const double seconds = trial.time(
-        [&] { check_answer("the number of rounds is wrong", count_down(gpu, queue, width, rounds - 1) == rounds); });
+    const double seconds = trial.time([&] {
+      check_answer("the number of rounds is wrong", count_down(gpu, queue, width, rounds - 1) == rounds);
+    });
     trial.report({.name = "queue: a round of " + std::to_string(width) + " items",
                   .value = seconds / rounds * 1e6,
                   .unit = "us",

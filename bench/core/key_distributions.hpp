@@ -14,8 +14,9 @@ namespace headrace::bench {
 
 enum class Distribution : std::uint8_t { uniform, gaussian, zero, sorted, bucket, staggered };
 
-inline constexpr std::array all_distributions{Distribution::uniform, Distribution::gaussian, Distribution::zero,
-                                              Distribution::sorted,  Distribution::bucket,   Distribution::staggered};
+inline constexpr std::array all_distributions{Distribution::uniform, Distribution::gaussian,
+                                              Distribution::zero,    Distribution::sorted,
+                                              Distribution::bucket,  Distribution::staggered};
 
 inline std::string_view name_of(Distribution distribution) {
   constexpr std::array names{"uniform", "Gaussian", "zero", "sorted", "bucket", "staggered"};
