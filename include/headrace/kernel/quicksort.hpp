@@ -36,7 +36,7 @@ namespace headrace::kernel {
 /// values and two bytes each. On a GPU the last step may still run when it returns.
 template <std::derived_from<Executor> DeviceExecutor, class T, class Less>
 void quicksort(DeviceExecutor& executor, InputView<T> values, View<T> sorted, const Less& less) {
-  static_assert(std::is_trivially_copyable_v<T>);
+  static_assert(std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T>);
   static_assert(sizeof(T) <= 64, "sort the indices of elements as large as these");
   if (sorted.size() != values.size()) {
     throw InputError("quicksort has " + std::to_string(values.size()) + " values and room for " +

@@ -128,7 +128,7 @@ TEST(SortingNetwork, OrdersAllZerosAndOnes) {
 
 TEST_P(Quicksort, AgreesWithTheStandardSort) {
   for (const int size :
-       {0, 1, 2, 17, 18, 31, 32, 33, 545, 4096, 4097, 4352, 4353, 8192, emulated() ? 8193 : 70001}) {
+       {0, 1, 2, 17, 18, 31, 32, 33, 545, 4096, 4097, 5376, 5377, 8192, emulated() ? 8193 : 70001}) {
     for (const auto& [name, keys] : shapes_of_keys(size)) {
       Buffer<std::uint32_t> values(executor(), view_of(keys));
       Buffer<std::uint32_t> sorted(executor(), size);

@@ -82,6 +82,25 @@ __device__ __forceinline__ void merge_into(T* own, const T* elements, int size, 
   }
 }
 
+/// Sets `to[index]` to `element_at(index)` below `size`, with all of a thread's loads under way at once.
+template <int threads, int items, class T, class Source>
+__device__ __forceinline__ void copy_rows(T* to, int size, const Source& element_at) {
+  const int thread = static_cast<int>(threadIdx.x);
+  T held[items];
+#pragma unroll
+  for (int row = 0; row < items; ++row) {
+    if (row * threads < size - thread) {
+      held[row] = element_at(thread + row * threads);
+    }
+  }
+#pragma unroll
+  for (int row = 0; row < items; ++row) {
+    if (row * threads < size - thread) {
+      to[thread + row * threads] = held[row];
+    }
+  }
+}
+
 /// Waits at least for the aligned group of this many threads.
 __device__ __forceinline__ void meet(int threads) {
   if (threads <= warp_size) {

@@ -17,34 +17,28 @@
 
 namespace headrace::kernel::quick {
 
-/// A block takes one of the leaves, or without a list one of those into which `source` divides.
+/// The leaves of a level. Without a list they are the pieces into which the elements divide.
+struct LeafList {
+  const Leaf* leaves = nullptr;
+  const Totals* totals = nullptr;
+};
+
+/// A block takes a leaf, if there is one left for it.
 template <class Sizes, class T, class Less>
 __global__ void __launch_bounds__(Sizes::leaf_threads)
-    sort_leaves(View<const T> source, T* target, const Leaf* leaves, Less less) {
+    sort_leaves(View<const T> source, T* target, LeafList list, Less less) {
   Leaf leaf{.begin = std::int64_t{blockIdx.x} * leaf_size<Sizes>, .size = leaf_size<Sizes>};
-  if (leaves != nullptr) {
-    leaf = leaves[blockIdx.x];
+  if (list.leaves != nullptr) {
+    if (blockIdx.x >= list.totals->leaves) {
+      return;
+    }
+    leaf = list.leaves[blockIdx.x];
   } else if (source.size() - leaf.begin < leaf.size) {
     leaf.size = static_cast<int>(source.size() - leaf.begin);
   }
   T* const elements = shared_memory<T>();
   const auto copy = [&leaf](const T* from, T* to) {
-    T held[Sizes::leaf_items];
-    const int left = leaf.size - static_cast<int>(threadIdx.x);
-    from += threadIdx.x;
-    to += threadIdx.x;
-#pragma unroll
-    for (int row = 0; row < Sizes::leaf_items; ++row) {
-      if (row * Sizes::leaf_threads < left) {
-        held[row] = from[row * Sizes::leaf_threads];
-      }
-    }
-#pragma unroll
-    for (int row = 0; row < Sizes::leaf_items; ++row) {
-      if (row * Sizes::leaf_threads < left) {
-        to[row * Sizes::leaf_threads] = held[row];
-      }
-    }
+    copy_rows<Sizes::leaf_threads, Sizes::leaf_items>(to, leaf.size, [from](int index) { return from[index]; });
   };
   copy(source.data() + leaf.begin, elements);
   if (!leaf.all_equal) {
@@ -80,7 +74,7 @@ class GpuSorter {
 
   void sort(View<const T> values, int levels) {
     if (values.size() <= leaf_size<Sizes>) {
-      finish(values, sorted_.data(), nullptr, values.empty() ? 0 : 1);
+      finish(values, sorted_.data(), {}, values.empty() ? 0 : 1);
       return;
     }
     spare_ = Buffer<T>(*gpu_, values.size());
@@ -96,9 +90,9 @@ class GpuSorter {
     for (int level = 0; level < levels && work.segments > 0; ++level) {
       gpu_->cancellation().throw_if_requested();
       const View<T> target = level % 2 == 0 ? spare_.view() : sorted_;
-      work = partition(level, work, values, target);
+      partition(level, work, values, target);
       values = target;
-      finish(values, sorted_.data(), leaves_.data(), static_cast<std::int64_t>(work.leaves));
+      work = finish_leaves(values, most_leaves(work));
     }
     if (work.segments > 0) {
       std::vector<Segment> hostile = segments_.download();
@@ -119,7 +113,9 @@ class GpuSorter {
     return buffer.data();
   }
 
-  Totals partition(int number, const Totals& work, View<const T> source, View<T> target) {
+  Counter most_leaves(const Totals& work) const { return work.buckets + sorted_.size() / leaf_size<Sizes>; }
+
+  void partition(int number, const Totals& work, View<const T> source, View<T> target) {
     const Level<T> level{.number = number,
                          .source = source.data(),
                          .target = target.data(),
@@ -132,21 +128,32 @@ class GpuSorter {
                          .repeats = room(repeats_, work.buckets),
                          .places = room(places_, work.buckets),
                          .totals = totals_.data(),
-                         .leaves = room(leaves_, work.buckets + source.size() / leaf_size<Sizes>),
+                         .leaves = room(leaves_, most_leaves(work)),
                          .next_segments = room(next_segments_, source.size() / leaf_size<Sizes>)};
     const auto segments = static_cast<std::int64_t>(work.segments);
     const auto tiles = static_cast<std::int64_t>(work.tiles);
     constexpr int threads = Sizes::tile_threads;
-    totals_.fill_bytes(0);
     launch(*gpu_, choose_pivots<Sizes, T, Less>, {segments, Sizes::leaf_threads, leaf_bytes}, level, less_);
     launch(*gpu_, count_tile<Sizes, T, Less>, {tiles, threads, sizeof(CountMemory<Sizes, T>)}, level, less_);
     launch(*gpu_, plan_buckets<Sizes, T>, {segments, threads, sizeof(PlanMemory<Sizes>)}, level);
     launch(*gpu_, scatter_tile<Sizes, T>, {tiles, threads, sizeof(ScatterMemory<Sizes, T>)}, level);
     std::swap(segments_, next_segments_);
-    return totals_.download().front();
   }
 
-  void finish(View<const T> source, T* target, const Leaf* leaves, std::int64_t count) {
+  /// Returns the level's totals. With few leaves, idle blocks cost less than waiting for their number.
+  Totals finish_leaves(View<const T> values, Counter most) {
+    constexpr Counter few = 4096;
+    const LeafList list{leaves_.data(), totals_.data()};
+    if (most <= few) {
+      finish(values, sorted_.data(), list, static_cast<std::int64_t>(most));
+      return totals_.download().front();
+    }
+    const Totals totals = totals_.download().front();
+    finish(values, sorted_.data(), list, static_cast<std::int64_t>(totals.leaves));
+    return totals;
+  }
+
+  void finish(View<const T> source, T* target, LeafList leaves, std::int64_t count) {
     launch(*gpu_, sort_leaves<Sizes, T, Less>, {count, Sizes::leaf_threads, leaf_bytes}, source, target,
            leaves, less_);
   }
@@ -159,7 +166,7 @@ class GpuSorter {
     if (halvings(leaves - 1, 0) % 2 == 1) {
       std::swap(runs, merged);
     }
-    finish(values.subview(segment.begin, segment.size), runs.data(), nullptr, leaves);
+    finish(values.subview(segment.begin, segment.size), runs.data(), {}, leaves);
     for (std::int64_t run = leaf_size<Sizes>; run < segment.size; run *= 2) {
       launch(*gpu_, merge_runs<T, Less>, {leaves, Sizes::leaf_threads}, View<const T>(runs), merged.data(),
              run, Sizes::leaf_items, less_);

@@ -17,11 +17,13 @@ struct Tuning {
   /// A block that partitions a tile has a thread for each bucket.
   static constexpr int greatest_depth = bytes <= 16 ? 9 : 8;
   static constexpr int tile_threads = 1 << greatest_depth;
-  static constexpr int tile_items = bytes <= 16 ? std::min(64 / bytes, 16) : 128 / bytes;
-  static constexpr int count_blocks = 2;
+  /// As many as fit, since a bucket's share of a tile is written as one run.
+  static constexpr int tile_items = std::min((bytes <= 16 ? 110 : 140) / (bytes + 2), 16);
+  /// Blocks on a multiprocessor, which bound the registers. Scattering is slower with more than two.
+  static constexpr int count_blocks = bytes <= 8 ? 3 : 2;
   static constexpr int scatter_blocks = 2;
   static constexpr int leaf_threads = 256;
-  static constexpr int leaf_items = std::clamp(120 / bytes, 3, 17) | 1;
+  static constexpr int leaf_items = std::clamp(152 / bytes, 3, 21) | 1;
 };
 
 template <class Sizes>

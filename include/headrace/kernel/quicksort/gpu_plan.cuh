@@ -21,11 +21,13 @@ __global__ void __launch_bounds__(Sizes::leaf_threads) choose_pivots(Level<T> le
   const int samples = buckets * step;
   const int thread = static_cast<int>(threadIdx.x);
 
-  const std::int64_t stride = segment.size / samples;
-#pragma unroll 4
-  for (int index = thread; index < samples; index += Sizes::leaf_threads) {
-    sample[index] = level.source[sample_position(index, stride, segment.begin, level.number)];
+  if (blockIdx.x == 0 && thread == 0) {
+    *level.totals = {};
   }
+  const std::int64_t stride = segment.size / samples;
+  copy_rows<Sizes::leaf_threads, Sizes::leaf_items>(sample, samples, [&](int index) {
+    return level.source[sample_position(index, stride, segment.begin, level.number)];
+  });
   __syncthreads();
   block_sort<Sizes::leaf_items>(sample, samples, less);
 

@@ -44,9 +44,10 @@ HEADRACE_HOST_DEVICE inline int tree_depth(std::int64_t size, int leaf_size, int
 /// Sample `index` is drawn from the stretch of that index, each being `stride` long.
 HEADRACE_HOST_DEVICE inline std::int64_t sample_position(int index, std::int64_t stride, std::int64_t begin,
                                                          int level) {
-  const auto first = static_cast<std::uint64_t>(begin + index * stride);
-  return static_cast<std::int64_t>(first +
-                                   mix_bits(first * 64 + level + 1) % static_cast<std::uint64_t>(stride));
+  constexpr int fraction_bits = 20;
+  const std::int64_t first = begin + index * stride;
+  const auto fraction = static_cast<std::int64_t>(mix_bits(first * 64 + level + 1) >> (64 - fraction_bits));
+  return first + (fraction * stride >> fraction_bits);
 }
 
 /// Two arrays of 2^depth elements.
