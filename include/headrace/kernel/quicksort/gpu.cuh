@@ -38,7 +38,8 @@ __global__ void __launch_bounds__(Sizes::leaf_threads)
   }
   T* const elements = shared_memory<T>();
   const auto copy = [&leaf](const T* from, T* to) {
-    copy_rows<Sizes::leaf_threads, Sizes::leaf_items>(to, leaf.size, [from](int index) { return from[index]; });
+    copy_rows<Sizes::leaf_threads, Sizes::leaf_items>(to, leaf.size,
+                                                      [from](int index) { return from[index]; });
   };
   copy(source.data() + leaf.begin, elements);
   if (!leaf.all_equal) {
