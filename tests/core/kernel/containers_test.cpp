@@ -40,14 +40,17 @@ HEADRACE_TEST_ON_ALL_BACKENDS(Atomics);
 
 template <class T>
 void check_tally(Atomics& test, int first, int count) {
-  const auto middle = static_cast<T>(first + count / 2);
+  const int in_range = first + count / 2;
+  const std::int64_t sum = std::int64_t{count} * (2 * first + count - 1) / 2;
+  const int last = first + count - 1;
+  const auto middle = static_cast<T>(in_range);
   const test::Tally<T> start{.sum = 0, .least = middle, .greatest = middle, .last = 0, .replaced_sum = 0};
   Buffer<test::Tally<T>> tally(test.executor(), {&start, 1});
   test.run([&](auto kernels, auto& device) { kernels.tally(device, tally.data(), first, count); });
   const test::Tally<T> result = tally.download().front();
-  EXPECT_EQ(result.sum, static_cast<T>(std::int64_t{count} * (2 * first + count - 1) / 2));
+  EXPECT_EQ(result.sum, static_cast<T>(sum));
   EXPECT_EQ(result.least, static_cast<T>(first));
-  EXPECT_EQ(result.greatest, static_cast<T>(first + count - 1));
+  EXPECT_EQ(result.greatest, static_cast<T>(last));
   EXPECT_EQ(result.replaced_sum + result.last, result.sum);
 }
 
