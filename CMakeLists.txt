@@ -34,7 +34,7 @@ else()
   add_subdirectory(cli EXCLUDE_FROM_ALL)
 endif()
 
-if(HEADRACE_BUILD_PYTHON AND EXISTS ${PROJECT_SOURCE_DIR}/python/CMakeLists.txt)
+if(HEADRACE_BUILD_PYTHON)
   add_subdirectory(python)
 endif()
 

@@ -1,7 +1,9 @@
 """Makes a wheel run on other machines: adds the shared libraries that it needs, and their licences."""
 
 import argparse
-import json
+import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,38 +22,21 @@ def only(folder: Path, pattern: str) -> Path:
     return path
 
 
-def bundled_packages(tree: Path) -> list[str]:
-    """The system's package of each library that auditwheel has added, from its bill of materials."""
-    libraries = sorted(path.name for path in tree.glob("*.libs/*"))
-    packages = [
-        component["name"]
-        for bill in tree.glob("*.dist-info/sboms/auditwheel.cdx.json")
-        for component in json.loads(bill.read_text())["components"]
-        if not component["purl"].startswith("pkg:pypi/")
-    ]
-    if len(packages) < len(libraries):
-        sys.exit(
-            f"Some of {libraries} are from none of the packages {packages}, so their licences are unknown"
-        )
-    return packages
-
-
-def license_text(package: str) -> str:
-    """From where Debian or Fedora keeps it."""
-    files = [
-        *Path("/usr/share/doc", package).glob("copyright"),
-        *Path("/usr/share/licenses", package).glob("*"),
-    ]
-    if not files:
-        sys.exit(f"The wheel would carry a library of the package {package}, whose licence is not installed")
-    return "\n".join(file.read_text(errors="replace") for file in files)
+def license_of(library: Path) -> Path:
+    """The file in which Debian's package of a library keeps its licence."""
+    name = re.sub(r"-[0-9a-f]{8}\.so", ".so", library.name)  # auditwheel has added a digest.
+    owners = subprocess.getoutput(shlex.join(["dpkg-query", "--search", f"*/{name}"]))
+    file = Path("/usr/share/doc", owners.partition(":")[0], "copyright")
+    if not file.is_file():
+        sys.exit(f"The wheel would carry {name}, but no Debian package gives its licence: {owners}")
+    return file
 
 
 def add_licenses(tree: Path) -> None:
     folder = only(tree, "*.dist-info") / "licenses" / "third-party"
     folder.mkdir(parents=True, exist_ok=True)
-    for package in bundled_packages(tree):
-        (folder / f"{package}.txt").write_text(license_text(package))
+    for file in map(license_of, tree.glob("*.libs/*")):
+        shutil.copyfile(file, folder / f"{file.parent.name}.txt")
 
 
 def main() -> None:

@@ -6,7 +6,12 @@ import pytest
 from newcomer import BUILD, GENOMES, GENOMES_SCORE, MPIRUN, ROOT, VERSION, WITH_CUDA, WITH_MPI
 
 COLLATZ = "837799 takes 524 steps, on cpu"
-CACHED = "export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache\n"
+# With -I in place of nvcc's -isystem=, ccache knows the headers again in a new home folder.
+CACHED = """
+echo 'set(CMAKE_NO_SYSTEM_FROM_IMPORTED ON)' > ~/cached.cmake
+export CMAKE_TOOLCHAIN_FILE=~/cached.cmake
+export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+"""
 
 
 def configure_with(user, prefix, lines):
