@@ -61,6 +61,7 @@ class Newcomer:
             "HOME": str(self.home),
             # A version manager's `python3` may depend on the home folder.
             "PATH": f"{self.make_programs()}:{os.environ['PATH']}",
+            "PIP_COMPILE": "false",
             "XDG_CACHE_HOME": cache,
             "XDG_CONFIG_HOME": os.environ.get("XDG_CONFIG_HOME", str(Path.home() / ".config")),
         }
