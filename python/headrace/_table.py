@@ -108,8 +108,11 @@ def pass_on_warnings(result: _native.Table) -> None:
 def table_of(result: _native.Table) -> Table:
     import numpy as np
 
+    # The view turns C's `long long` into NumPy's usual int64.
     columns = {
-        name: np.fromiter(column, object, len(column)) if isinstance(column, list) else column
+        name: np.fromiter(column, object, len(column))
+        if isinstance(column, list)
+        else column.view(column.dtype.name)
         for name, column in result.take_columns().items()
     }
     return Table(columns, result.device())

@@ -38,7 +38,7 @@ def sort(
     segments
         Offsets that rise from 0 to the number of keys. Each stretch between two is sorted on its own.
     algorithm
-        Forces a method. All give the same bytes.
+        Forces a method. All give the same bytes. "quick" is only for keys alone, without segments.
     out
         An array for the result, of the keys' dtype. With `out=keys` they are sorted in place.
 
