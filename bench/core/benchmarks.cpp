@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/kernel_tier.hpp"
+#include "core/sort.hpp"
 #include "harness/program.hpp"
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/devices.hpp"
@@ -131,6 +132,7 @@ std::vector<Benchmark> core_benchmarks() {
     all.insert(all.end(), some.begin(), some.end());
   };
   add(kernel_tier_benchmarks());
+  add(sort_benchmarks());
   return all;
 }
 

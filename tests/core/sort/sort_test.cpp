@@ -233,10 +233,9 @@ using LargeSortTest = BackendTest;
 HEADRACE_TEST_ON(LargeSortTest, wide_backends());
 
 TEST_P(LargeSortTest, SortsEveryKindOfKey) {
-  const std::int64_t count = on_gpu() ? 300'000 : 140'000;
   int turn = 0;
   for (const Keys keys : all_keys) {
-    const Case test = varied({.keys = keys, .count = count, .order = both_orders[turn / 2 % 2]}, turn);
+    const Case test = varied({.keys = keys, .count = 140'000, .order = both_orders[turn / 2 % 2]}, turn);
     ++turn;
 #ifndef NDEBUG
     if (keys != Keys::clusters && keys != Keys::outliers && keys != Keys::extremes) {

@@ -56,20 +56,20 @@ using SortTuningTest = BackendTest;
 HEADRACE_TEST_ON_GPU_BACKENDS(SortTuningTest);
 
 TEST_P(SortTuningTest, SkipsOnlyBitsThatDoNotMatter) {
-  constexpr sorting::Tuning surveyed{.longest_merged_array = 0, .least_surveyed = 0};
   int turn = 0;
   for_each_number([&]<class Key>(Key) {
     for (const Keys kind : all_keys) {
+      const sorting::Tuning surveyed{.longest_merged_array = 0, .least_surveyed_bytes = 0, .most_radix_bits = ++turn % 5 == 0 ? 48 : 64};
       // Enough for a whole tile of the survey, and on a GPU for more than one of CUB's.
-      const std::int64_t count = emulated() ? (++turn % 4 == 0 ? 4200 : 200) : 20'000;
+      const std::int64_t count = emulated() ? (turn % 4 == 0 ? 4200 : 200) : 20'000;
       check<Key>(context().gpu(), surveyed, kind, Order::ascending, {0, count}, turn % 3 == 0);
       check<Key>(context().gpu(), surveyed, kind, Order::descending, {0, 200}, turn % 3 == 1);
     }
   });
 }
 
-TEST_P(SortTuningTest, SortsLongSegmentsByRadix) {
-  constexpr sorting::Tuning short_merges{.longest_merged_segment = 100, .least_surveyed = 200};
+TEST_P(SortTuningTest, SortsLongSegmentsAsArrays) {
+  constexpr sorting::Tuning short_merges{.longest_merged_segment = 100, .least_surveyed_bytes = 2000};
   const Offsets offsets = offsets_of({7, 101, 0, 100, 6000, 3, 150});
   for (const bool in_place : {false, true}) {
     check<float>(context().gpu(), short_merges, Keys::extremes, Order::descending, offsets, in_place);
@@ -77,9 +77,10 @@ TEST_P(SortTuningTest, SortsLongSegmentsByRadix) {
   }
 }
 
-TEST_P(SortTuningTest, CarriesWideIndices) {
-  constexpr sorting::Tuning wide{.longest_merged_array = 0, .most_narrow_indices = 0};
+TEST_P(SortTuningTest, TakesSizesAndIndicesOf64Bits) {
+  constexpr sorting::Tuning wide{.longest_merged_array = 0, .least_surveyed_bytes = 0, .most_narrow_keys = 0};
   check<float>(context().gpu(), wide, Keys::extremes, Order::ascending, {0, 6000}, true);
+  check<std::int32_t>(context().gpu(), wide, Keys::ordinary, Order::ascending, {0, 6000}, false);
   check<double>(context().gpu(), wide, Keys::any_bits, Order::descending, {0, 6000}, false);
 }
 

@@ -1,6 +1,7 @@
 #include "core/primitives/sort/gpu_cub.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cub/device/device_radix_sort.cuh>
 #include <type_traits>
 
@@ -46,20 +47,20 @@ class Twin {
   cub::DoubleBuffer<T> both_;
 };
 
-template <class Key, class Value>
+template <class Size, class Key, class Value>
 void sort_in_place(GpuExecutor& gpu, View<Key> keys, View<Value> values, Bits bits) {
   Twin<Key> key_twin(gpu, keys);
   if constexpr (std::is_same_v<Value, cub::NullType>) {
-    call<Value>(gpu, bits, key_twin.both(), keys.size());
+    call<Value>(gpu, bits, key_twin.both(), static_cast<Size>(keys.size()));
   } else {
     Twin<Value> value_twin(gpu, values);
-    call<Value>(gpu, bits, key_twin.both(), value_twin.both(), keys.size());
+    call<Value>(gpu, bits, key_twin.both(), value_twin.both(), static_cast<Size>(keys.size()));
     value_twin.bring_home(gpu);
   }
   key_twin.bring_home(gpu);
 }
 
-template <class Key, class Value>
+template <class Size, class Key, class Value>
 void sort_as(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits) {
   const auto keys = view_as<const Key>(job.keys);
   const auto sorted_keys = view_as<Key>(job.sorted_keys);
@@ -71,31 +72,42 @@ void sort_as(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits)
     copy_bytes(gpu, bytes_of(keys), bytes_of(sorted_keys));
     copy_bytes(gpu, job.values, job.sorted_values);
     if (bits.passes() > 0) {
-      sort_in_place(gpu, sorted_keys, sorted_values, bits);
+      sort_in_place<Size>(gpu, sorted_keys, sorted_values, bits);
     }
   } else if constexpr (std::is_same_v<Value, cub::NullType>) {
-    call<Value>(gpu, bits, keys.data(), sorted_keys.data(), keys.size());
+    call<Value>(gpu, bits, keys.data(), sorted_keys.data(), static_cast<Size>(keys.size()));
   } else {
-    call<Value>(gpu, bits, keys.data(), sorted_keys.data(), values.data(), sorted_values.data(), keys.size());
+    call<Value>(gpu, bits, keys.data(), sorted_keys.data(), values.data(), sorted_values.data(), static_cast<Size>(keys.size()));
+  }
+}
+
+template <class Size, class Key>
+void sort_with_size(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits) {
+  if (job.values.empty()) {
+    sort_as<Size, Key, cub::NullType>(gpu, job, bits);
+  } else if (job.value_bytes == 4) {
+    sort_as<Size, Key, std::uint32_t>(gpu, job, bits);
+  } else {
+    sort_as<Size, Key, std::uint64_t>(gpu, job, bits);
   }
 }
 
 }  // namespace
 
 template <class Key>
-void cub_sort(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits) {
-  if (job.values.empty()) {
-    sort_as<Key, cub::NullType>(gpu, job, bits);
-  } else if (job.value_bytes == 4) {
-    sort_as<Key, std::uint32_t>(gpu, job, bits);
+void cub_sort(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits, const Tuning& tuning) {
+  if constexpr (sizeof(Key) == 8) {
+    sort_with_size<std::int64_t, Key>(gpu, job, bits);
+  } else if (cub_takes_signed_keys(job, tuning)) {
+    sort_with_size<std::uint32_t, Key>(gpu, job, bits);
   } else {
-    sort_as<Key, std::uint64_t>(gpu, job, bits);
+    assert(std::is_unsigned_v<Key>);
+    sort_with_size<std::int64_t, std::uint32_t>(gpu, job, bits);
   }
 }
 
-template void cub_sort<std::uint32_t>(GpuExecutor&, const Job<std::uint32_t>&, Bits);
-template void cub_sort<std::int32_t>(GpuExecutor&, const Job<std::uint32_t>&, Bits);
-template void cub_sort<float>(GpuExecutor&, const Job<std::uint32_t>&, Bits);
-template void cub_sort<std::uint64_t>(GpuExecutor&, const Job<std::uint64_t>&, Bits);
+#define HEADRACE_INSTANTIATE(Key) \
+  template void cub_sort<Key>(GpuExecutor&, const Job<primitives::Word<Key>>&, Bits, const Tuning&);
+HEADRACE_FOR_EACH_NUMBER(HEADRACE_INSTANTIATE)
 
 }  // namespace headrace::sorting

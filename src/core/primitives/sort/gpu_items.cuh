@@ -74,10 +74,21 @@ struct KeysWithIndices {
 };
 
 template <class Item>
+__device__ __forceinline__ Item choose(bool condition, Item if_so, Item if_not) {
+  return condition ? if_so : if_not;
+}
+
+/// A choice between whole structs is made by their addresses, which takes them out of registers.
+__device__ __forceinline__ RankAndIndex choose(bool condition, RankAndIndex if_so, RankAndIndex if_not) {
+  return {choose(condition, if_so.index, if_not.index), choose(condition, if_so.low, if_not.low),
+          choose(condition, if_so.high, if_not.high)};
+}
+
+template <class Item>
 __device__ __forceinline__ void order(Item& first, Item& second) {
   const bool swapped = second < first;
-  const Item lower = swapped ? second : first;
-  second = swapped ? first : second;
+  const Item lower = choose(swapped, second, first);
+  second = choose(swapped, first, second);
   first = lower;
 }
 
@@ -121,20 +132,17 @@ __device__ __forceinline__ void merge_into_registers(const Item* runs, int risin
     }
   }
   const Item* left = runs + low;
-  const Item* right = left + span;
-  Item at_left = *left;
-  Item at_right = *right;
+  Item at_left = left[0];
+  Item at_right = left[span];
 #pragma unroll
   for (int index = 0; index < count; ++index) {
     const bool from_right = at_right < at_left;
-    items[index] = from_right ? at_right : at_left;
-    if (index + 1 == count) {
-      break;
-    }
-    if (from_right) {
-      at_right = *--right;
-    } else {
-      at_left = *++left;
+    items[index] = choose(from_right, at_right, at_left);
+    if (index + 1 < count) {
+      left += from_right ? 0 : 1;
+      const Item next = left[from_right ? span - index - 1 : 0];
+      at_left = choose(from_right, at_left, next);
+      at_right = choose(from_right, next, at_right);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/primitives/sort/job.hpp"
+#include "core/primitives/sort/survey.hpp"
 
 namespace headrace::sorting {
 
@@ -24,7 +25,7 @@ std::vector<Segment> merge_sort_segments(GpuExecutor& gpu, const Job<Word>& job,
                                          View<const std::int64_t> offsets, std::int64_t longest);
 
 template <class Word>
-void radix_sort(GpuExecutor& gpu, const Job<Word>& job, const Tuning& tuning);
+void radix_sort(GpuExecutor& gpu, const Job<Word>& job, const Survey<Word>& survey, const Tuning& tuning);
 
 /// For keys alone.
 template <class Word>

@@ -1,65 +1,38 @@
-// One pass over the keys, which tells a radix sort which bits it may skip and whether there is a NaN or a -0.
-// Resident blocks stride over tiles, and each thread keeps a Survey of its own until the end. A thread that
-// finds integers to need all their digits stops, so that full-range integers are hardly read at all.
+// The survey's kernel. Resident blocks stride over tiles, and each thread keeps a Survey of its own until the
+// end. A thread that has seen too many bits differ gives up, so that full-range keys are hardly read at all.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
-#include "core/primitives/sort/job.hpp"
+#include "core/primitives/sort/survey.hpp"
+#include "headrace/core/buffer.hpp"
 #include "headrace/kernel/cuda.cuh"
 
 namespace headrace::sorting {
 
-/// Every field only grows, from zero.
+template <bool floating, class Word>
+__device__ __forceinline__ void note(Survey<Word>& survey, const Coding<Word>& coding, Word key) {
+  const typename Survey<Word>::Field word = coding.encode(key);
+  survey.greatest = max(survey.greatest, word);
+  survey.least_inverted = max(survey.least_inverted, ~word);
+  survey.ones |= word;
+  survey.zeros |= ~word;
+  if (floating && Coding<Word>::is_nan(key)) {
+    survey.nan_ones |= key;
+    survey.nan_zeros |= ~key;
+  }
+  if (floating && key == Coding<Word>::sign) {
+    survey.negative_zero = 1;
+  }
+}
+
+/// Whether `bits_above_least` has more than `bits` bits.
 template <class Word>
-struct Survey {
-  /// The type that atomics take.
-  using Field = std::conditional_t<sizeof(Word) == 4, unsigned, unsigned long long>;
-
-  Field greatest;
-  Field least_inverted;
-  Field ones;  ///< The bits that are 1 in some word.
-  Field zeros;
-  Field nan_ones;  ///< The bits that are 1 in some NaN.
-  Field nan_zeros;
-  Field negative_zero;
-
-  /// What has to be assumed of keys that nobody looked at.
-  static __host__ __device__ Survey worst(bool floating) {
-    const Field all = ~Field{0};
-    const Field odd = floating ? all : 0;
-    return {all, all, all, all, odd, odd, odd};
-  }
-
-  __host__ __device__ Word least() const { return ~least_inverted; }
-  __host__ __device__ Word varying() const { return ones & zeros; }
-  bool has_nan() const { return nan_ones != 0; }
-  bool has_negative_nan() const { return (nan_ones & Coding<Word>::sign) != 0; }
-  bool has_unlike_nans() const { return (nan_ones & nan_zeros) != 0; }
-  bool has_negative_zero() const { return negative_zero != 0; }
-
-  template <bool floating>
-  __device__ void add(const Coding<Word>& coding, Word key) {
-    const Field word = coding.encode(key);
-    greatest = max(greatest, word);
-    least_inverted = max(least_inverted, ~word);
-    ones |= word;
-    zeros |= ~word;
-    if (floating && Coding<Word>::is_nan(key)) {
-      nan_ones |= key;
-      nan_zeros |= ~key;
-    }
-    if (floating && key == Coding<Word>::sign) {
-      negative_zero = 1;
-    }
-  }
-
-  __device__ bool needs_all_digits() const {
-    return greatest >= least() && (greatest - least()) >> (word_bits<Word> - 8) != 0 && (varying() & 1) != 0;
-  }
-};
+__device__ bool spans_more_than(const Survey<Word>& survey, int bits) {
+  const Word lowest_varying = survey.varying() & (Word{0} - survey.varying());
+  return bits < word_bits<Word> && lowest_varying != 0 && (survey.greatest - survey.least()) >> bits >= lowest_varying;
+}
 
 /// Combines a field over the warp, and leaves memory alone unless that tells it something new.
 template <bool by_maximum, class Field>
@@ -85,7 +58,7 @@ inline constexpr int survey_loads = 64 / sizeof(Word);
 
 template <class Word, bool floating>
 __global__ void __launch_bounds__(survey_threads)
-    survey_kernel(Coding<Word> coding, View<const Word> keys, Survey<Word>* total) {
+    survey_kernel(Coding<Word> coding, View<const Word> keys, int most_bits, Survey<Word>* total) {
   constexpr int loads = survey_loads<Word>;
   constexpr std::int64_t tile = loads * survey_threads;
   Survey<Word> own{};
@@ -98,15 +71,15 @@ __global__ void __launch_bounds__(survey_threads)
     }
 #pragma unroll
     for (int load = 0; load < loads; ++load) {
-      own.template add<floating>(coding, loaded[load]);
+      note<floating>(own, coding, loaded[load]);
     }
-    if (!floating && own.needs_all_digits()) {
+    if (spans_more_than(own, most_bits)) {
       own = Survey<Word>::worst(floating);
       first = keys.size();
     }
   }
   for (; first < keys.size(); first += survey_threads) {
-    own.template add<floating>(coding, keys[first]);
+    note<floating>(own, coding, keys[first]);
   }
   publish<true>(&total->greatest, own.greatest);
   publish<true>(&total->least_inverted, own.least_inverted);
@@ -119,16 +92,16 @@ __global__ void __launch_bounds__(survey_threads)
   }
 }
 
-/// Waits for the GPU.
+/// Waits for the GPU. It may give the worst survey for keys that differ over more than `most_bits` bits.
 template <class Word>
-Survey<Word> take_survey(GpuExecutor& gpu, const Coding<Word>& coding, View<const Word> keys) {
+Survey<Word> take_survey(GpuExecutor& gpu, const Coding<Word>& coding, View<const Word> keys, int most_bits) {
   auto* const look = coding.floating() ? survey_kernel<Word, true> : survey_kernel<Word, false>;
   const std::int64_t blocks =
       std::min<std::int64_t>(ceil_div(keys.size(), survey_loads<Word> * survey_threads),
                              kernel::resident_blocks(gpu, look, survey_threads));
   Buffer<Survey<Word>> total(gpu, 1);
   total.fill_bytes(0);
-  kernel::launch(gpu, look, {.blocks = blocks, .threads = survey_threads}, coding, keys, total.data());
+  kernel::launch(gpu, look, {.blocks = blocks, .threads = survey_threads}, coding, keys, most_bits, total.data());
   return total.download().front();
 }
 

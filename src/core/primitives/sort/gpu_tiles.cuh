@@ -137,7 +137,7 @@ __global__ void __launch_bounds__(tile_threads)
     // Only the load is conditional, so that no branch keeps the loads from overlapping.
     const bool real = at.start < at.count;
     const auto item = Format::pack(job, real ? job.keys[at.first + at.start] : 0, at.start);
-    items[round] = real ? item : Format::padding();
+    items[round] = choose(real, item, Format::padding());
   }
   put_striped_items(tile, items);
   __syncthreads();
