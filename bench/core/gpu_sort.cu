@@ -23,7 +23,8 @@ constexpr int large = 1 << 28;
 template <class T>
 struct Arrays {
   /// With a `range`, integers are drawn from 0 up to it.
-  Arrays(GpuExecutor& gpu, int size, std::uint64_t range = 0) : input(gpu, size), ours(gpu, size), theirs(gpu, size) {
+  Arrays(GpuExecutor& gpu, int size, std::uint64_t range = 0)
+      : input(gpu, size), ours(gpu, size), theirs(gpu, size) {
     kernel::for_each(gpu, size, Draw{input.view(), range});
   }
 
@@ -32,7 +33,8 @@ struct Arrays {
     std::uint64_t range;
 
     __device__ void operator()(std::int64_t index) const {
-      values[index] = range == 0 ? random_key<T>(index) : static_cast<T>(random_key<std::uint64_t>(index) % range);
+      values[index] =
+          range == 0 ? random_key<T>(index) : static_cast<T>(random_key<std::uint64_t>(index) % range);
     }
   };
 
@@ -79,9 +81,14 @@ class Race {
   /// No sort can be faster than a copy of the keys, which overwrites our result.
   template <class Key>
   void report(std::string name, Arrays<Key>& keys, double time, std::vector<Peer> peers) {
-    const double copy = milliseconds([&] { gpu().copy(keys.ours.data(), keys.input.data(), keys.input.size() * sizeof(Key)); });
-    trial_->report(
-        {.name = std::move(name), .value = time, .unit = "ms", .lower_is_better = true, .limit = Limit{.value = copy, .name = "a copy of the keys"}, .peers = std::move(peers)});
+    const double copy = milliseconds(
+        [&] { gpu().copy(keys.ours.data(), keys.input.data(), keys.input.size() * sizeof(Key)); });
+    trial_->report({.name = std::move(name),
+                    .value = time,
+                    .unit = "ms",
+                    .lower_is_better = true,
+                    .limit = Limit{.value = copy, .name = "a copy of the keys"},
+                    .peers = std::move(peers)});
   }
 
  private:
@@ -97,14 +104,15 @@ void race_keys(Race& race, const std::string& name, int size = large, std::uint6
       return cub::DeviceRadixSort::SortKeys(memory, bytes, keys.input.data(), keys.theirs.data(), size, 0,
                                             8 * sizeof(Key), stream);
     } else {
-      return cub::DeviceRadixSort::SortKeysDescending(memory, bytes, keys.input.data(), keys.theirs.data(), size,
-                                                      0, 8 * sizeof(Key), stream);
+      return cub::DeviceRadixSort::SortKeysDescending(memory, bytes, keys.input.data(), keys.theirs.data(),
+                                                      size, 0, 8 * sizeof(Key), stream);
     }
   });
   const auto time = [&](SortAlgorithm algorithm) {
     keys.ours.fill_bytes(0);
-    const double taken = race.milliseconds(
-        [&] { sort(race.gpu(), keys.input.view(), keys.ours.view(), {.order = order, .algorithm = algorithm}); });
+    const double taken = race.milliseconds([&] {
+      sort(race.gpu(), keys.input.view(), keys.ours.view(), {.order = order, .algorithm = algorithm});
+    });
     check_same(race.gpu(), keys.ours.view(), keys.theirs.view());
     return taken;
   };
@@ -119,10 +127,12 @@ template <class Key, class Value>
 void race_pairs(Race& race, std::string_view type, int size = large) {
   Arrays<Key> keys(race.gpu(), size);
   Arrays<Value> values(race.gpu(), size);
-  kernel::for_each(race.gpu(), size, [all = values.input.view()] __device__(std::int64_t index) { all[index] = index; });
+  kernel::for_each(race.gpu(), size,
+                   [all = values.input.view()] __device__(std::int64_t index) { all[index] = index; });
   const Peer cub = race.cub([&](void* memory, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceRadixSort::SortPairs(memory, bytes, keys.input.data(), keys.theirs.data(), values.input.data(),
-                                           values.theirs.data(), size, 0, 8 * sizeof(Key), stream);
+    return cub::DeviceRadixSort::SortPairs(memory, bytes, keys.input.data(), keys.theirs.data(),
+                                           values.input.data(), values.theirs.data(), size, 0,
+                                           8 * sizeof(Key), stream);
   });
   const double pairs = race.milliseconds([&] {
     sort_pairs(race.gpu(), keys.input.view(), values.input.view(), keys.ours.view(), values.ours.view());
@@ -133,7 +143,8 @@ void race_pairs(Race& race, std::string_view type, int size = large) {
 
   if constexpr (sizeof(Value) == sizeof(std::int64_t)) {
     values.ours.fill_bytes(0);
-    const double indices = race.milliseconds([&] { argsort(race.gpu(), keys.input.view(), values.ours.view()); });
+    const double indices =
+        race.milliseconds([&] { argsort(race.gpu(), keys.input.view(), values.ours.view()); });
     check_same(race.gpu(), values.ours.view(), values.theirs.view());
     race.report(fmt::format("{} argsort", type), keys, indices, {cub});
   }
@@ -150,10 +161,11 @@ void race_segments(Race& race, std::string_view name, const std::vector<std::int
   Arrays<std::uint32_t> values(race.gpu(), size);
 
   const Peer cub_keys = race.cub([&](void* memory, std::size_t& bytes, cudaStream_t stream) {
-    return cub::DeviceSegmentedSort::SortKeys(memory, bytes, keys.input.data(), keys.theirs.data(), size, count,
-                                              starts.data(), starts.data() + 1, stream);
+    return cub::DeviceSegmentedSort::SortKeys(memory, bytes, keys.input.data(), keys.theirs.data(), size,
+                                              count, starts.data(), starts.data() + 1, stream);
   });
-  const double alone = race.milliseconds([&] { sort(race.gpu(), keys.input.view(), keys.ours.view(), options); });
+  const double alone =
+      race.milliseconds([&] { sort(race.gpu(), keys.input.view(), keys.ours.view(), options); });
   check_same(race.gpu(), keys.ours.view(), keys.theirs.view());
   race.report(fmt::format("{}, keys", name), keys, alone, {cub_keys});
 
@@ -163,7 +175,8 @@ void race_segments(Race& race, std::string_view name, const std::vector<std::int
                                                      starts.data(), starts.data() + 1, stream);
   });
   const double pairs = race.milliseconds([&] {
-    sort_pairs(race.gpu(), keys.input.view(), values.input.view(), keys.ours.view(), values.ours.view(), options);
+    sort_pairs(race.gpu(), keys.input.view(), values.input.view(), keys.ours.view(), values.ours.view(),
+               options);
   });
   check_same(race.gpu(), values.ours.view(), values.theirs.view());
   race.report(fmt::format("{}, pairs", name), keys, pairs, {cub_pairs});
@@ -196,12 +209,16 @@ void gpu_sort_sizes(Trial& trial) {
 void gpu_sort_segments(Trial& trial) {
   constexpr std::int64_t size = 1 << 26;
   Race race(trial);
-  race_segments(race, "a million of 1 to 31", make_offsets(1 << 24, [](std::uint64_t random) { return 1 + (random % 31); }));
+  race_segments(race, "a million of 1 to 31",
+                make_offsets(1 << 24, [](std::uint64_t random) { return 1 + (random % 31); }));
   for (const int length : {128, 1000, 4096, 50'000, 1 << 20, 1 << 24}) {
-    race_segments(race, fmt::format("rows of {}", length), make_offsets(size, [=](std::uint64_t) { return length; }));
+    race_segments(race, fmt::format("rows of {}", length),
+                  make_offsets(size, [=](std::uint64_t) { return length; }));
   }
   // As many keys in segments of 8 to 16 as in those of 16 to 32, and so on up.
-  const auto skewed = [](std::uint64_t random) { return (size / 8) / (1 + static_cast<std::int64_t>(random % (size / 64))); };
+  const auto skewed = [](std::uint64_t random) {
+    return (size / 8) / (1 + static_cast<std::int64_t>(random % (size / 64)));
+  };
   race_segments(race, "skewed", make_offsets(size, skewed));
 }
 

@@ -40,7 +40,8 @@ Peer time_peer(Trial& trial, int threads, std::vector<T>& sorted, ElementAt elem
       tbb::parallel_sort(sorted);
     }
   };
-  const double seconds = trial.time([&] { arena.execute(run); }, threads == 1 ? slow : Repetitions{.timed = 3});
+  const double seconds =
+      trial.time([&] { arena.execute(run); }, threads == 1 ? slow : Repetitions{.timed = 3});
   return {.name = threads == 1 ? "std::sort" : "tbb::parallel_sort", .value = 1000 * seconds};
 }
 
@@ -58,7 +59,8 @@ void time_keys(Trial& trial, CpuExecutor& cpu, const std::string& type) {
   Buffer<Key> ours(cpu, size);
   std::vector<Key> theirs(size);
   const double seconds = trial.time([&] { sort(cpu, keys.view(), ours.view()); });
-  const Peer peer = time_peer(trial, cpu.threads(), theirs, [&](std::int64_t index) { return keys.view()[index]; });
+  const Peer peer =
+      time_peer(trial, cpu.threads(), theirs, [&](std::int64_t index) { return keys.view()[index]; });
   check_answer("the keys differ from the peer's", std::ranges::equal(ours.view(), theirs));
   report(trial, type + " keys", seconds, peer);
 }
@@ -70,9 +72,10 @@ void time_argsort(Trial& trial, CpuExecutor& cpu, const std::string& type) {
   Buffer<std::int64_t> ours(cpu, size);
   std::vector<Pair> theirs(size);
   const double seconds = trial.time([&] { argsort(cpu, keys.view(), ours.view()); });
-  const Peer peer =
-      time_peer(trial, cpu.threads(), theirs, [&](std::int64_t index) { return Pair(keys.view()[index], index); });
-  check_answer("the indices differ from the peer's", std::ranges::equal(ours.view(), theirs, {}, {}, &Pair::second));
+  const Peer peer = time_peer(trial, cpu.threads(), theirs,
+                              [&](std::int64_t index) { return Pair(keys.view()[index], index); });
+  check_answer("the indices differ from the peer's",
+               std::ranges::equal(ours.view(), theirs, {}, {}, &Pair::second));
   report(trial, type + " argsort", seconds, peer);
 }
 
@@ -81,7 +84,8 @@ void time_segments(Trial& trial, CpuExecutor& cpu, std::uint64_t longest) {
   const auto offsets = make_offsets(size, [=](std::uint64_t random) { return 1 + (random % longest); });
   Buffer<float> ours(cpu, size);
   std::vector<float> theirs(size);
-  const double seconds = trial.time([&] { sort(cpu, keys.view(), ours.view(), {.segments = view_of(offsets)}); });
+  const double seconds =
+      trial.time([&] { sort(cpu, keys.view(), ours.view(), {.segments = view_of(offsets)}); });
   const auto sort_each = [&](std::int64_t begin, std::int64_t end) {
     std::copy(keys.data() + offsets[begin], keys.data() + offsets[end], theirs.data() + offsets[begin]);
     for (std::int64_t segment = begin; segment < end; ++segment) {

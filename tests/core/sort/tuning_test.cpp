@@ -59,7 +59,8 @@ TEST_P(SortTuningTest, SkipsOnlyBitsThatDoNotMatter) {
   int turn = 0;
   for_each_number([&]<class Key>(Key) {
     for (const Keys kind : all_keys) {
-      const sorting::Tuning surveyed{.longest_merged_array = 0, .least_surveyed_bytes = 0, .most_radix_bits = ++turn % 5 == 0 ? 48 : 64};
+      const sorting::Tuning surveyed{
+          .longest_merged_array = 0, .least_surveyed_bytes = 0, .most_radix_bits = ++turn % 5 == 0 ? 48 : 64};
       // Enough for a whole tile of the survey, and on a GPU for more than one of CUB's.
       const std::int64_t count = emulated() ? (turn % 4 == 0 ? 4200 : 200) : 20'000;
       check<Key>(context().gpu(), surveyed, kind, Order::ascending, {0, count}, turn % 3 == 0);

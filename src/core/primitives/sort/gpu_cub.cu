@@ -77,7 +77,8 @@ void sort_as(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits)
   } else if constexpr (std::is_same_v<Value, cub::NullType>) {
     call<Value>(gpu, bits, keys.data(), sorted_keys.data(), static_cast<Size>(keys.size()));
   } else {
-    call<Value>(gpu, bits, keys.data(), sorted_keys.data(), values.data(), sorted_values.data(), static_cast<Size>(keys.size()));
+    call<Value>(gpu, bits, keys.data(), sorted_keys.data(), values.data(), sorted_values.data(),
+                static_cast<Size>(keys.size()));
   }
 }
 

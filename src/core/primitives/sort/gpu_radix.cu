@@ -21,13 +21,15 @@ template <class Word>
 std::optional<Bits> bits_as_they_are(const Job<Word>& job, const Survey<Word>& survey, const Tuning& tuning) {
   const bool ties_agree = job.keys_alone() ? !survey.has_negative_zero() : !survey.has_unlike_nans();
   const bool has_type = !job.coding.is_signed() || cub_takes_signed_keys(job, tuning);
-  if (!has_type || !ties_agree || survey.has_negative_nan() || job.coding.descending() || !job.indices.empty()) {
+  if (!has_type || !ties_agree || survey.has_negative_nan() || job.coding.descending() ||
+      !job.indices.empty()) {
     return std::nullopt;
   }
   if (survey.has_negative_zero()) {
     return Bits{.end = word_bits<Word>};
   }
-  return survey.bits_within(job.coding.without_wrapping(survey.least()) ^ job.coding.without_wrapping(survey.greatest));
+  return survey.bits_within(job.coding.without_wrapping(survey.least()) ^
+                            job.coding.without_wrapping(survey.greatest));
 }
 
 template <class Word>
@@ -102,7 +104,9 @@ void radix_sort(GpuExecutor& gpu, const Job<Word>& job, const Survey<Word>& surv
   }
 }
 
-template void radix_sort(GpuExecutor&, const Job<std::uint32_t>&, const Survey<std::uint32_t>&, const Tuning&);
-template void radix_sort(GpuExecutor&, const Job<std::uint64_t>&, const Survey<std::uint64_t>&, const Tuning&);
+template void radix_sort(GpuExecutor&, const Job<std::uint32_t>&, const Survey<std::uint32_t>&,
+                         const Tuning&);
+template void radix_sort(GpuExecutor&, const Job<std::uint64_t>&, const Survey<std::uint64_t>&,
+                         const Tuning&);
 
 }  // namespace headrace::sorting

@@ -13,7 +13,8 @@ Survey<Word> survey_of(GpuExecutor& gpu, const Job<Word>& job, bool may_be_quick
     return Survey<Word>::worst(job.coding.floating());
   }
   // Floats can skip being encoded, or being sorted by index, only if all have been seen to allow it.
-  const bool needs_all = job.coding.floating() && (!job.values.empty() || (job.keys_alone() && !job.coding.descending()));
+  const bool needs_all =
+      job.coding.floating() && (!job.values.empty() || (job.keys_alone() && !job.coding.descending()));
   const int most_bits = needs_all ? word_bits<Word> : word_bits<Word> - 8;
   return take_survey(gpu, job.coding, job.keys, may_be_quick ? tuning.most_radix_bits : most_bits);
 }

@@ -31,7 +31,8 @@ __device__ __forceinline__ void note(Survey<Word>& survey, const Coding<Word>& c
 template <class Word>
 __device__ bool spans_more_than(const Survey<Word>& survey, int bits) {
   const Word lowest_varying = survey.varying() & (Word{0} - survey.varying());
-  return bits < word_bits<Word> && lowest_varying != 0 && (survey.greatest - survey.least()) >> bits >= lowest_varying;
+  return bits < word_bits<Word> && lowest_varying != 0 &&
+         (survey.greatest - survey.least()) >> bits >= lowest_varying;
 }
 
 /// Combines a field over the warp, and leaves memory alone unless that tells it something new.
@@ -101,7 +102,8 @@ Survey<Word> take_survey(GpuExecutor& gpu, const Coding<Word>& coding, View<cons
                              kernel::resident_blocks(gpu, look, survey_threads));
   Buffer<Survey<Word>> total(gpu, 1);
   total.fill_bytes(0);
-  kernel::launch(gpu, look, {.blocks = blocks, .threads = survey_threads}, coding, keys, most_bits, total.data());
+  kernel::launch(gpu, look, {.blocks = blocks, .threads = survey_threads}, coding, keys, most_bits,
+                 total.data());
   return total.download().front();
 }
 
