@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "core/primitives/sort/cpu_vectors.hpp"
@@ -22,8 +22,8 @@ constexpr int most_cells = 1 << 16;
 /// Only keys that were chosen against the sample get this deep. vqsort is not quadratic on any.
 constexpr int greatest_depth = 8;
 constexpr std::int64_t least_shared = std::int64_t{1} << 17;
-/// A fraction of a second, since vqsort cannot be interrupted.
-constexpr std::int64_t most_uninterrupted = std::int64_t{1} << 24;
+/// vqsort cannot be interrupted, and out of the cache it is no faster than dealing.
+constexpr std::int64_t most_uninterrupted = std::int64_t{1} << 22;
 
 using PerBucket = std::array<std::int64_t, most_buckets>;
 

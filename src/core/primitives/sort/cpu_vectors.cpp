@@ -2,9 +2,8 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
-#include <algorithm>
-#include <array>
 #include <type_traits>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/primitives/sort/cpu_vectors.cpp"
@@ -20,33 +19,56 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // Up to here counting beats vqsort, which asks the system for a seed on every call.
 template <class Word>
-constexpr int most_counted = 512 / sizeof(Word);
+constexpr int most_counted = 1024 / sizeof(Word);
+constexpr int most_lanes = 16;
+
+/// Counts the words that are lower than each of those from `first` on, for as many vectors as there are
+/// `steps`. The counts are arguments because scalable vectors cannot be put in an array.
+template <class Tag, class Lane, int... steps>
+HWY_INLINE void count_lower(Tag tag, View<const Lane> words, int first, Lane* places,
+                            std::integer_sequence<int, steps...> /*steps*/) {
+  const auto at = [&](int step) HWY_ATTR { return first + (step * hn::Lanes(tag)); };
+  const auto run = [&](auto... lower) HWY_ATTR {
+    for (const Lane word : words) {
+      const auto other = hn::Set(tag, word);
+      ((lower = hn::Sub(lower, hn::VecFromMask(tag, hn::Lt(other, hn::Load(tag, words.data() + at(steps)))))),
+       ...);
+    }
+    (hn::Store(lower, tag, places + at(steps)), ...);
+  };
+  run((static_cast<void>(steps), hn::Zero(tag))...);
+}
 
 /// A key's place is the number of lower ones, which is counted for a vector of keys at a time.
 template <class Word>
 void sort_by_counting(const Coding<Word> coding, View<const Word> keys, View<Word> sorted) {
   // Before AVX-512 only signed lanes can be compared.
   using Lane = std::make_signed_t<Word>;
-  const hn::CappedTag<Lane, 16> tag;
+  const hn::CappedTag<Lane, most_lanes> tag;
   const int lanes = static_cast<int>(hn::Lanes(tag));
   const int count = static_cast<int>(keys.size());
-  HWY_ALIGN Lane words[most_counted<Word> + 16];
+  HWY_ALIGN Lane words[most_counted<Word> + most_lanes];
   HWY_ALIGN Lane places[most_counted<Word>];
   Word originals[most_counted<Word>];
+  Lane equals[most_counted<Word>];
   hn::StoreU(hn::Zero(tag), tag, words + count);
   for (int index = 0; index < count; ++index) {
     originals[index] = keys[index];
+    equals[index] = 0;
     words[index] = static_cast<Lane>(coding.encode(keys[index]) ^ Coding<Word>::sign);
   }
-  for (int first = 0; first < count; first += lanes) {
-    const auto own = hn::Load(tag, words + first);
-    auto lower = hn::Zero(tag);
-    for (int other = 0; other < count; ++other) {
-      lower = hn::Sub(lower, hn::VecFromMask(tag, hn::Lt(hn::Set(tag, words[other]), own)));
-    }
-    hn::Store(lower, tag, places + first);
+  const View<const Lane> all(words, count);
+  int first = 0;
+  for (; count - first > 3 * lanes; first += 4 * lanes) {
+    count_lower(tag, all, first, places, std::make_integer_sequence<int, 4>());
   }
-  std::array<std::uint8_t, most_counted<Word>> equals{};
+  if (count - first > lanes) {
+    count_lower(tag, all, first, places, std::make_integer_sequence<int, 2>());
+    first += 2 * lanes;
+  }
+  if (count > first) {
+    count_lower(tag, all, first, places, std::make_integer_sequence<int, 1>());
+  }
   for (int index = 0; index < count; ++index) {
     sorted[places[index] + equals[places[index]]++] = originals[index];
   }
