@@ -10,6 +10,7 @@
 
 #include "core/kernel_tier.hpp"
 #include "core/sort.hpp"
+#include "core/streams.hpp"
 #include "harness/program.hpp"
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/devices.hpp"
@@ -131,6 +132,7 @@ std::vector<Benchmark> core_benchmarks() {
   const auto add = [&all](const std::vector<Benchmark>& some) {
     all.insert(all.end(), some.begin(), some.end());
   };
+  add(stream_benchmarks());
   add(kernel_tier_benchmarks());
   add(sort_benchmarks());
   return all;

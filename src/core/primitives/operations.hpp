@@ -14,6 +14,19 @@
 namespace headrace::primitives {
 
 template <Number T>
+inline constexpr Word<T> nan_bits = infinity_bits<T> | infinity_bits<T> >> 1;
+
+/// `condition ? first : second`. GCC makes branches of that, and then does not vectorise the loop around it.
+template <class Bits>
+HEADRACE_HOST_DEVICE inline Bits choose(bool condition, Bits first, Bits second) {
+#ifdef __CUDA_ARCH__
+  return condition ? first : second;
+#else
+  return second ^ ((first ^ second) & -static_cast<Bits>(condition));
+#endif
+}
+
+template <Number T>
 struct Sum {
   using Result = T;
   /// Unsigned words wrap around, as signed ones need not.
@@ -30,7 +43,7 @@ struct Sum {
   HEADRACE_HOST_DEVICE T leave(State state) const {
     const auto value = static_cast<T>(state);
     if constexpr (std::is_floating_point_v<T>) {
-      return value != value ? std::numeric_limits<T>::quiet_NaN() : value;
+      return same_bits<T>(choose(value != value, nan_bits<T>, same_bits<Word<T>>(value)));
     } else {
       return value;
     }
@@ -58,7 +71,7 @@ class Extreme {
   HEADRACE_HOST_DEVICE State enter(T value) const {
     const State state = straighten(same_bits<State>(value)) ^ flip_;
     if constexpr (std::is_floating_point_v<T>) {
-      return value != value ? greatest : state;
+      return choose(value != value, greatest, state);
     } else {
       return state;
     }
@@ -71,7 +84,7 @@ class Extreme {
   HEADRACE_HOST_DEVICE T leave(State state) const {
     const State bits = straighten(state ^ flip_);
     if constexpr (std::is_floating_point_v<T>) {
-      return same_bits<T>(state == greatest ? same_bits<State>(std::numeric_limits<T>::quiet_NaN()) : bits);
+      return same_bits<T>(choose<State>(state == greatest, nan_bits<T>, bits));
     } else {
       return same_bits<T>(bits);
     }
@@ -84,7 +97,7 @@ class Extreme {
   /// Turns a number's bits into a word that rises with it, and back.
   HEADRACE_HOST_DEVICE static State straighten(State bits) {
     if constexpr (std::is_floating_point_v<T>) {
-      return bits < 0 ? bits ^ greatest : bits;
+      return bits ^ ((bits >> (8 * sizeof(State) - 1)) & greatest);
     } else {
       return std::is_signed_v<T> ? bits : bits ^ least;
     }

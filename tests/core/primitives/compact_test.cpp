@@ -76,12 +76,14 @@ TEST_P(CompactTest, TakesAnyElementSizeAndAlignment) {
 }
 
 TEST_P(CompactTest, FindsFlagsBetweenLongGaps) {
-  Bytes flags(70 * 8192);
-  for (const int index : {31 * 8192 - 1, 40 * 8192, 40 * 8192 + 1, 66 * 8192}) {
-    flags[index] = 0x80;
+  // On a GPU, enough for its largest tiles, of 32768, and for more than one group of them.
+  const int tiles = emulated() ? 70 : (on_gpu() ? 1100 : 20);
+  Bytes flags(tiles * 32768);
+  for (const int percent : {1, 20, 45, 70, 100}) {
+    std::ranges::copy(random_flags(20000, percent), flags.begin() + (tiles - 2) * 327 * percent);
   }
-  check(flags, 4, 0, 0);
-  check(random_flags(600000, 50), 1, 1, 1);
+  flags.back() = 0x80;
+  check(flags, 1, 1, 1);
 }
 
 TEST_P(CompactTest, CountsAndGivesIndices) {

@@ -160,7 +160,7 @@ TEST_P(ScanTest, KeepsItsOrderOverALargeArray) {
 #else
   const bool spans = false;
 #endif
-  const auto values = random_numbers<double>((spans ? 2100 : 70) * 4096 + 7);
+  const auto values = random_numbers<double>((spans ? (emulated() ? 1060 : 2100) : 70) * 4096 + 7);
   EXPECT_TRUE(same_bytes(scanned<double>(values), reference<double>(values, {})));
 }
 

@@ -2,6 +2,7 @@
 // flags at a time as the bits of a word. Where many are set, whole vectors of small elements are compressed.
 // Otherwise the set bits are visited one by one, and the other elements are never read.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -23,6 +24,21 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int word_size = 64;
+
+/// Eight bytes that begin with the places of a byte's set bits.
+[[maybe_unused]] HWY_INLINE const std::uint8_t* places_of_bits(unsigned bits) {
+  static constexpr auto table = [] {
+    std::array<std::array<std::uint8_t, 8>, 256> rows{};
+    for (unsigned byte = 0; byte < rows.size(); ++byte) {
+      int count = 0;
+      for (unsigned rest = byte; rest != 0; rest &= rest - 1) {
+        rows[byte][count++] = static_cast<std::uint8_t>(std::countr_zero(rest));
+      }
+    }
+    return rows;
+  }();
+  return table[bits].data();
+}
 
 std::int64_t count_chunk(Flags flags) {
   const hn::ScalableTag<std::uint8_t> tag;
@@ -56,30 +72,43 @@ HWY_INLINE std::uint64_t marks_at(Flags flags, std::int64_t first) {
   return marks;
 }
 
-/// Compresses 64 elements, and may write as many.
+#if HWY_TARGET != HWY_SCALAR
+/// Compresses 64 elements of at most 4 bytes, and may write as many. Highway's own Compress is many times
+/// slower in version 1.0, where GCC copies its tables to the stack at every call.
 template <class Unit>
 HWY_INLINE void compress(std::uint64_t marks, const Unit* values, Unit* kept) {
-  // Highway compresses longer vectors of small elements in pieces, which is slower.
-  const hn::CappedTag<Unit, sizeof(Unit) <= 2 ? 8 : 16> tag;
+  const hn::CappedTag<Unit, 8> tag;
   const auto lanes = static_cast<int>(hn::Lanes(tag));
   for (int first = 0; first < word_size; first += lanes) {
-    const std::uint64_t bits = (marks >> first) & ((std::uint64_t{1} << lanes) - 1);
-    kept += hn::CompressBitsStore(hn::LoadU(tag, values + first),
-                                  reinterpret_cast<const std::uint8_t*>(&bits), tag, kept);
+    const auto bits = static_cast<unsigned>((marks >> first) & ((1U << lanes) - 1));
+    const auto places = hn::LoadU(hn::Rebind<std::uint8_t, decltype(tag)>(), places_of_bits(bits));
+    const auto all = hn::LoadU(tag, values + first);
+    if constexpr (sizeof(Unit) == 1) {
+      hn::StoreU(hn::TableLookupBytes(all, places), tag, kept);
+    } else if constexpr (sizeof(Unit) == 2) {
+      const auto pairs =
+          hn::Add(hn::Mul(hn::PromoteTo(tag, places), hn::Set(tag, 0x0202)), hn::Set(tag, 0x0100));
+      hn::StoreU(hn::TableLookupBytes(all, pairs), tag, kept);
+    } else {
+      hn::StoreU(hn::TableLookupLanes(all, hn::IndicesFromVec(tag, hn::PromoteTo(tag, places))), tag, kept);
+    }
+    kept += std::popcount(bits);
   }
 }
+#endif
 
 /// `Bytes` is the size of an element, or 0 for any size. `chunk.kept` has exactly the room that is needed.
 template <int Bytes>
 void keep_sized(Flags flags, const Elements& chunk) {
-  constexpr int few = 12;
+  [[maybe_unused]] constexpr int few = 12;
   const std::int64_t bytes = Bytes != 0 ? Bytes : chunk.bytes;
   [[maybe_unused]] const bool aligned = chunk.alignment() == Bytes;
   std::byte* kept = chunk.kept.begin();
   for (std::int64_t first = 0; first < flags.size(); first += word_size) {
     std::uint64_t marks = marks_at(flags, first);
     const std::byte* values = &chunk.values[first * bytes];
-    if constexpr (Bytes >= 1 && Bytes <= 8) {
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (Bytes >= 1 && Bytes <= 4) {
       // With room for 64 more, 64 more flags are set, and so there are 64 more values.
       if (std::popcount(marks) > few && aligned && chunk.kept.end() - kept >= word_size * Bytes) {
         using Unit = hwy::UnsignedFromSize<Bytes>;
@@ -88,6 +117,7 @@ void keep_sized(Flags flags, const Elements& chunk) {
         continue;
       }
     }
+#endif
     for (; marks != 0; marks &= marks - 1, kept += bytes) {
       std::memcpy(kept, values + std::countr_zero(marks) * bytes, bytes);
     }

@@ -1,7 +1,6 @@
 // Every loop here is over independent runs, and the compiler vectorises it for each of Highway's targets.
 #include "core/primitives/scan/cpu_parts.hpp"
 
-#include <algorithm>
 #include <tuple>
 
 #undef HWY_TARGET_INCLUDE
@@ -77,13 +76,25 @@ StateOf<Op> measure(Scan<Value, Op> scan, const Value* values, RunStarts<Op>& st
   return scan_rows(scan.op, totals, starts);
 }
 
+/// With `Exclusive` a constant, the loop has no branch.
+template <bool Exclusive, class Value, class Op>
+HWY_INLINE void finish_runs(Op op, const Value* HWY_RESTRICT values, const RunStarts<Op>& HWY_RESTRICT starts,
+                            StateOf<Op> before_part, ResultOf<Op>* HWY_RESTRICT results) {
+  using Tile = ScanTile<ResultOf<Op>>;
+  const Scan<Value, Op> scan{.op = op, .exclusive = Exclusive};
+  for (int run = 0; run < Tile::rows * Tile::runs; ++run) {
+    const int first = run * Tile::run_size;
+    scan.finish_run(op.combine(before_part, starts.states[run]), values + first, results + first);
+  }
+}
+
 template <class Value, class Op>
 void finish(Scan<Value, Op> scan, const Value* HWY_RESTRICT values, const RunStarts<Op>& HWY_RESTRICT starts,
             StateOf<Op> before_part, ResultOf<Op>* HWY_RESTRICT results) {
-  using Tile = ScanTile<ResultOf<Op>>;
-  for (int run = 0; run < Tile::rows * Tile::runs; ++run) {
-    const int first = run * Tile::run_size;
-    scan.finish_run(scan.op.combine(before_part, starts.states[run]), values + first, results + first);
+  if (scan.exclusive) {
+    finish_runs<true>(scan.op, values, starts, before_part, results);
+  } else {
+    finish_runs<false>(scan.op, values, starts, before_part, results);
   }
 }
 

@@ -8,6 +8,12 @@ namespace headrace::primitives {
 namespace {
 
 constexpr int scan_threads = ScanTile<float>::parts * warp_size;
+// The speed follows the number of tiles that are in flight. Turing holds only 1024 threads.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+constexpr int scan_blocks = 4;
+#else
+[[maybe_unused]] constexpr int scan_blocks = 5;
+#endif
 
 template <class Value, class Op>
 struct ScanShared {
@@ -31,6 +37,16 @@ class Runs {
 
   /// Whether each run is one load or store.
   __device__ bool whole() const { return size_ == Tile::size && can_hold<Run>(tile_); }
+
+  /// Asks the L2 cache for the tile.
+  __device__ void prefetch() const {
+#ifdef __CUDA_ARCH__
+    constexpr int line = 128 / sizeof(T);
+    if (this_thread() * line < size_) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(tile_ + this_thread() * line));
+    }
+#endif
+  }
 
   /// Zeros past the end reach only results past the end.
   __device__ __forceinline__ void load(Run (&runs)[Tile::rows]) const {
@@ -80,11 +96,14 @@ __device__ StateOf<Op> total_of_parts(const Op& op, const StateOf<Op>* part_tota
 }
 
 template <class Value, class Op>
-__global__ void __launch_bounds__(scan_threads, 4) scan_kernel(Scan<Value, Op> scan, LookBack look_back) {
+__global__ void __launch_bounds__(scan_threads, scan_blocks)
+    scan_kernel(Scan<Value, Op> scan, LookBack look_back) {
   using State = StateOf<Op>;
   using Tile = ScanTile<ResultOf<Op>>;
   const Op& op = scan.op;
   auto& shared = *kernel::shared_memory<ScanShared<Value, Op>>();
+  // While the block waits to be given a tile, it fetches the one that it or a neighbour will get.
+  Runs<const Value, Tile>(scan.values, blockIdx.x).prefetch();
   const unsigned tile = look_back.take_tile(shared.tile);
 
   Packet<Value, Tile::run_size> runs[Tile::rows];

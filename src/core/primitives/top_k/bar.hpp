@@ -21,7 +21,7 @@ class Bar {
     }
   }
 
-  /// Whether nothing can pass, so that the values need not be read.
+  /// Whether nothing can pass.
   HEADRACE_HOST_DEVICE bool shut() const { return shut_; }
   /// For a bar that is not shut.
   HEADRACE_HOST_DEVICE bool passes(T value) const { return ordered(value, order_) <= worst_; }

@@ -1,12 +1,24 @@
-// top_k's pass over the values, as marks for keep_marked.cuh. A warp reads its 1024 values as 32 rows, with a
-// lane to a column, so any alignment will do. The votes on row n are the marks of lane n.
+// top_k's pass over the values, as marks for keep_marked.cuh. A warp reads a stretch as 32 rows, with a lane
+// to a column, so any alignment will do. Transposing the bits of the columns gives lane n the marks of row n.
 #include "core/primitives/keep_marked.cuh"
 #include "core/primitives/top_k/bar.hpp"
 
 namespace headrace::primitives {
 namespace {
 
-static_assert(tie_stretch == warp_size * marks_a_thread);
+static_assert(tie_stretch == most_in_stretch);
+
+/// Of a square whose rows are the lanes' words, by swapping ever smaller quarters.
+__device__ unsigned transpose_bits(unsigned word) {
+#pragma unroll
+  for (int width = warp_size / 2; width > 0; width /= 2) {
+    const unsigned low = all_lanes / ((1U << width) + 1);
+    const unsigned other = __shfl_xor_sync(all_lanes, word, width);
+    word = (this_lane() & width) == 0 ? (word & low) | ((other << width) & ~low)
+                                      : (word & ~low) | ((other >> width) & low);
+  }
+  return word;
+}
 
 template <Number T>
 struct BarMarker {
@@ -14,43 +26,46 @@ struct BarMarker {
   Order order;
   Entries<T> bar_entries;
 
-  __device__ std::int64_t start_of(unsigned tile) const { return std::int64_t{tile} * keep_tile_size; }
+  __device__ std::int64_t start_of(std::int64_t stretch) const { return stretch * tie_stretch; }
 
-  __device__ unsigned marks(unsigned tile) const {
-    const std::int64_t first = start_of(tile) + this_warp() * tie_stretch;
-    return first + tie_stretch <= values.size() ? marks_of_whole(first) : marks_of_rest(first);
+  __device__ unsigned marks(std::int64_t stretch) const {
+    const std::int64_t first = start_of(stretch);
+    const Bar<T> bar(bar_entries, order, first);
+    const std::int64_t top = first + this_lane();
+    const unsigned column =
+        first + tie_stretch <= values.size() ? whole_column(bar, &values[top]) : short_column(bar, top);
+    return transpose_bits(bar.shut() ? 0 : column);
   }
 
-  __device__ __forceinline__ unsigned marks_of_whole(std::int64_t first) const {
+  __device__ __forceinline__ static unsigned whole_column(const Bar<T>& bar, const T* top) {
     constexpr int in_flight = 128 / sizeof(T);
-    const T* column = &values[first + this_lane()];
-    const Bar<T> bar(bar_entries, order, first);
-    unsigned marks = 0;
+    unsigned bits = 0;
 #pragma unroll 1
     for (int first_row = 0; first_row < warp_size; first_row += in_flight) {
       T loaded[in_flight];
 #pragma unroll
       for (int row = 0; row < in_flight; ++row) {
-        loaded[row] = column[(first_row + row) * warp_size];
+        loaded[row] = top[(first_row + row) * warp_size];
       }
+      unsigned passing = 0;
 #pragma unroll
       for (int row = 0; row < in_flight; ++row) {
-        const unsigned votes = __ballot_sync(all_lanes, bar.passes(loaded[row]));
-        marks = this_lane() == first_row + row ? votes : marks;
+        if (bar.passes(loaded[row])) {
+          passing |= 1U << row;
+        }
       }
+      bits |= passing << first_row;
     }
-    return bar.shut() ? 0 : marks;
+    return bits;
   }
 
-  __device__ unsigned marks_of_rest(std::int64_t first) const {
-    const Bar<T> bar(bar_entries, order, first);
-    const std::int64_t own = first + this_lane() * marks_a_thread;
-    unsigned marks = 0;
+  __device__ unsigned short_column(const Bar<T>& bar, std::int64_t top) const {
+    unsigned bits = 0;
 #pragma unroll 1
-    for (int bit = 0; bit < marks_a_thread && own + bit < values.size(); ++bit) {
-      marks |= (bar.passes(values[own + bit]) ? 1U : 0U) << bit;
+    for (int row = 0; top + row * warp_size < values.size(); ++row) {
+      bits |= (bar.passes(values[top + row * warp_size]) ? 1U : 0U) << row;
     }
-    return bar.shut() ? 0 : marks;
+    return bits;
   }
 };
 
@@ -59,13 +74,12 @@ struct EntryMover {
   View<const T> values;
   Entries<T> passed;
 
-  __device__ void operator()(const Batch& batch) const {
+  __device__ void operator()(const Haul& haul) const {
     const auto store = [&](int index, T value) {
-      passed.values[batch.first_target + index] = value;
-      passed.indices[batch.first_target + index] = batch.first_source + batch.places[index];
+      passed.values[haul.first_target + index] = value;
+      passed.indices[haul.first_target + index] = haul.source(index);
     };
-    move_as_block<4>(
-        batch.count, [&](int index) { return values[batch.first_source + batch.places[index]]; }, store);
+    move_as_warp<4>(haul.count, [&](int index) { return values[haul.source(index)]; }, store);
   }
 };
 
@@ -74,7 +88,7 @@ struct EntryMover {
 template <Number T>
 std::int64_t keep_passing(GpuExecutor& gpu, View<const T> values, Order order, Entries<T> bar,
                           Entries<T> passed) {
-  return keep_marked(gpu, ceil_div(values.size(), keep_tile_size), BarMarker<T>{values, order, bar},
+  return keep_marked(gpu, ceil_div(values.size(), tie_stretch), BarMarker<T>{values, order, bar},
                      EntryMover<T>{values, passed}, passed.size());
 }
 

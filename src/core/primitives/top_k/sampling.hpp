@@ -27,7 +27,7 @@ struct SamplingPlan {
   std::int64_t room;  ///< For the values that pass it.
 };
 
-/// A plan by which at least k values pass and all fit, but for about one sample in a million at the first
+/// A plan by which at least k values pass and all fit, but for a few samples in a million at the first
 /// attempt, which is number 0. Each later one has wider margins.
 SamplingPlan plan_sampling(std::int64_t size, std::int64_t k, int attempt);
 
