@@ -11,6 +11,13 @@
 
 namespace headrace::kernel::quick {
 
+/// Its multiprocessors hold only 1024 threads.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+inline constexpr bool on_turing = true;
+#else
+inline constexpr bool on_turing = false;
+#endif
+
 /// The sizes of the work, for elements of some size. Each kernel fits into 64 KB of shared memory.
 template <int bytes>
 struct Tuning {
@@ -20,7 +27,7 @@ struct Tuning {
   /// As many as fit, since a bucket's share of a tile is written as one run.
   static constexpr int tile_items = std::min((bytes <= 16 ? 110 : 140) / (bytes + 2), 16);
   /// Blocks on a multiprocessor, which bound the registers. Scattering is slower with more than two.
-  static constexpr int count_blocks = bytes <= 8 ? 3 : 2;
+  static constexpr int count_blocks = bytes <= 8 && !on_turing ? 3 : 2;
   static constexpr int scatter_blocks = 2;
   static constexpr int leaf_threads = 256;
   static constexpr int leaf_items = std::clamp(152 / bytes, 3, 21) | 1;
