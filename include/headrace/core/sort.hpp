@@ -10,7 +10,8 @@
 
 namespace headrace {
 
-/// All give the same bytes.
+/// How a GPU sorts. All give the same bytes, and the CPU has only one way. `quick` takes keys alone, without
+/// segments. Short segments are always merged.
 enum class SortAlgorithm : std::uint8_t { automatic, radix, quick };
 
 struct SortOptions {
@@ -21,8 +22,9 @@ struct SortOptions {
   SortAlgorithm algorithm = SortAlgorithm::automatic;
 };
 
-/// `sorted` has the size of `keys`, and may be the same memory. For other types and orders, see
-/// kernel::quicksort.
+/// `sorted` has the size of `keys`, and may be the same memory. Every key keeps its bits. In ascending order
+/// -0 comes before +0, and NaNs come last in an order that their bits decide; descending order is the
+/// reverse. For other types and orders, see kernel::quicksort.
 template <Number Key>
 void sort(Executor& executor, InputView<Key> keys, View<Key> sorted, const SortOptions& options = {});
 

@@ -136,7 +136,7 @@ TEST_P(SortTest, GivesTheSameBytesByQuicksort) {
 
 TEST_P(SortTest, SortsSizesAroundEveryThreshold) {
   int turn = 0;
-  for (const int size : {1, 9, 17, 34, 56, 128, 256, 544, 2304, 4352, 8704}) {
+  for (const int size : {1, 9, 17, 34, 56, 96, 128, 544, 2304, 4352, 8704}) {
     for (const int count : {size - 1, size, size + 1}) {
       check<float>(executor(), varied({.keys = Keys::any_bits, .count = count}, ++turn));
       check<std::int64_t>(executor(), varied({.keys = Keys::clusters, .count = count}, turn));

@@ -17,9 +17,9 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Up to here counting beats vqsort, which asks the system for a seed on every call.
+// Up to here counting beats vqsort, which takes a while to start.
 template <class Word>
-constexpr int most_counted = 1024 / sizeof(Word);
+constexpr int most_counted = sizeof(Word) == 4 ? 128 : 96;
 constexpr int most_lanes = 16;
 
 /// Counts the words that are lower than each of those from `first` on, for as many vectors as there are

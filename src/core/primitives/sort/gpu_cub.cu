@@ -82,14 +82,17 @@ void sort_as(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits)
   }
 }
 
-template <class Size, class Key>
-void sort_with_size(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits) {
-  if (job.values.empty()) {
-    sort_as<Size, Key, cub::NullType>(gpu, job, bits);
-  } else if (job.value_bytes == 4) {
-    sort_as<Size, Key, std::uint32_t>(gpu, job, bits);
+template <class Key, class Value>
+void sort_with(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits, const Tuning& tuning) {
+  // With 32-bit sizes, the kernel for unsigned keys alone needs more registers and is slower.
+  constexpr bool unsigned_alone = std::is_unsigned_v<Key> && std::is_same_v<Value, cub::NullType>;
+  if constexpr (sizeof(Key) == 8 || unsigned_alone) {
+    sort_as<std::int64_t, Key, Value>(gpu, job, bits);
+  } else if (job.size() <= tuning.most_narrow_keys) {
+    sort_as<std::uint32_t, Key, Value>(gpu, job, bits);
   } else {
-    sort_as<Size, Key, std::uint64_t>(gpu, job, bits);
+    assert(std::is_unsigned_v<Key>);
+    sort_as<std::int64_t, std::uint32_t, Value>(gpu, job, bits);
   }
 }
 
@@ -97,13 +100,12 @@ void sort_with_size(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bit
 
 template <class Key>
 void cub_sort(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits, const Tuning& tuning) {
-  if constexpr (sizeof(Key) == 8) {
-    sort_with_size<std::int64_t, Key>(gpu, job, bits);
-  } else if (cub_takes_signed_keys(job, tuning)) {
-    sort_with_size<std::uint32_t, Key>(gpu, job, bits);
+  if (job.values.empty()) {
+    sort_with<Key, cub::NullType>(gpu, job, bits, tuning);
+  } else if (job.value_bytes == 4) {
+    sort_with<Key, std::uint32_t>(gpu, job, bits, tuning);
   } else {
-    assert(std::is_unsigned_v<Key>);
-    sort_with_size<std::int64_t, std::uint32_t>(gpu, job, bits);
+    sort_with<Key, std::uint64_t>(gpu, job, bits, tuning);
   }
 }
 
