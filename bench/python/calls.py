@@ -16,7 +16,7 @@ import numpy as np
 import headrace
 
 Call = Callable[[], Any]
-SECONDS_A_FIGURE = 0.2
+SECONDS_A_FIGURE = 0.1
 
 
 def median_seconds(call: Call) -> float:

@@ -91,6 +91,8 @@ def _plain_tensor(tensor: Any, name: str) -> Any:
 class _Torch(Operand):
     __slots__ = ()
 
+    shares_stream = True
+
     def __init__(self, name: str, tensor: Any) -> None:
         gpu = tensor.get_device() if tensor.is_cuda else None
         super().__init__(name, tensor, _name_of(tensor.dtype), tuple(tensor.shape), gpu)

@@ -16,8 +16,7 @@ Array: TypeAlias = SupportsDLPack | ArrayLike
 
 # Each holds every value of the other exactly.
 _WIDER = {
-    **dict.fromkeys(("bool", "int8", "int16"), "int32"),
-    **dict.fromkeys(("uint8", "uint16"), "uint32"),
+    **dict.fromkeys(("bool", "int8", "uint8", "int16", "uint16"), "int32"),
     **dict.fromkeys(("float16", "bfloat16"), "float32"),
 }
 _NUMBERS = {name: name for name in ("int32", "uint32", "int64", "uint64", "float32", "float64")} | _WIDER
@@ -28,6 +27,9 @@ class Operand:
     """An argument or a result in its own library. A subclass for each library fills in the last methods."""
 
     __slots__ = ("array", "dtype", "gpu", "name", "shape")
+
+    # Whether one wait for the library's current stream serves all its arrays. Later exports then get -1.
+    shares_stream = False
 
     def __init__(self, name: str, array: Any, dtype: str, shape: tuple[int, ...], gpu: int | None) -> None:
         self.name = name  # For messages.

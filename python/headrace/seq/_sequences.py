@@ -124,7 +124,9 @@ def _file_named(text: str, role: str) -> bytes | None:
         return None
     try:
         return readable_file(text)
-    except FileNotFoundError:
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ENAMETOOLONG):
+            raise
         message = f"{role} has a dot or a slash, so it is not letters, and there is no such file"
         raise FileNotFoundError(errno.ENOENT, message, text) from None
 

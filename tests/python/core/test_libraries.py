@@ -39,6 +39,7 @@ def test_results_live_where_the_input_did(library):
         (headrace.sort(keys[1:], algorithm="quick"), np.sort(KEYS[1:])),
         (headrace.sort(keys[:0]), KEYS[:0]),
         (headrace.sort(to_library(narrow)), np.sort(narrow)),
+        (headrace.scan(to_library(narrow.view("uint8"))), np.cumsum(narrow)),
         (headrace.sort(keys, segments=[0, 10, len(KEYS)]), np.r_[np.sort(KEYS[:10]), np.sort(KEYS[10:])]),
         (headrace.argsort(keys), order),
         (headrace.sort_pairs(KEYS, to_library(narrow))[1], narrow[order]),
@@ -120,6 +121,10 @@ def test_streams_of_torch_are_honoured(gpu, torch):
         assert headrace.reduce(values) == 1000
         fill_slowly(out, -1)
         headrace.scan(np.ones(1000, "float32"), out=out)
+    torch.cuda.synchronize()
+    assert out[-1] == 1000
+    fill_slowly(out, -1)
+    headrace.scan(values, out=out)
     torch.cuda.synchronize()
     assert out[-1] == 1000
     fill_slowly(values, 2)

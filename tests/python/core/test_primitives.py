@@ -38,11 +38,10 @@ def test_a_sum_has_the_same_bits_everywhere(device):
 
 
 def test_scan(values, device):
-    sums = (
-        np.cumsum(values, dtype="float32").astype("float16")
-        if values.dtype == "float16"
-        else np.cumsum(values)
-    )
+    if values.dtype == "float16":
+        sums = np.cumsum(values, dtype="float32").astype("float16")
+    else:
+        sums = np.cumsum(values, dtype="int64" if values.itemsize < 4 else None)
     assert_same(headrace.scan(values, device=device), sums)
     assert_same(headrace.scan(values, exclusive=True, device=device), np.insert(sums[:-1], 0, 0))
     assert_same(headrace.scan(values, "min", device=device), np.minimum.accumulate(values))
