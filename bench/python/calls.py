@@ -11,9 +11,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 import headrace
+import numpy as np
 
 Call = Callable[[], Any]
 SECONDS_A_FIGURE = 0.1

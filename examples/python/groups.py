@@ -3,9 +3,8 @@
 It prints, among other things: medians: [10. 20. 30.]
 """
 
-import numpy as np
-
 import headrace
+import numpy as np
 
 random = np.random.default_rng(1)
 groups = random.integers(0, 3, 100_000)

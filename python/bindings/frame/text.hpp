@@ -3,7 +3,6 @@
 #include <nanobind/nanobind.h>
 
 #include <cstddef>
-#include <iterator>
 #include <string_view>
 
 namespace headrace::python {
@@ -12,7 +11,8 @@ namespace nb = nanobind;
 
 /// Files may hold any bytes. One that is not UTF-8 becomes an escape, such as `\xff`.
 inline nb::str to_str(std::string_view text) {
-  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace");
+  PyObject* decoded =
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace");
   if (decoded == nullptr) {
     throw nb::python_error();
   }
