@@ -1,6 +1,6 @@
 """Times PyTorch's topk on the GPU and NumPy's argpartition on the CPU, for `headrace-bench --filter top-k`.
 
-The sizes, the kinds of input and the timing are the same: the median of whole calls, each with a wait for its end.
+The sizes, the kinds of input and the timing are the same: the median of whole calls, with their waits.
 """
 
 import importlib.util
