@@ -16,6 +16,7 @@ threads
     How many threads to use on the CPU. By default, all that affinity and cgroups allow.
 max_memory
     The most working memory on a device, beside the input and the result: bytes, or such as "512M".
+    On a GPU, the copies of arrays from the host count too.
 """
 
 import importlib

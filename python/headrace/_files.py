@@ -21,10 +21,17 @@ def readable_file(path: Path) -> bytes:
     return b"./-" if name == "-" else os.fsencode(name)
 
 
-def is_file(name: str | bytes) -> bool:
-    """Whether there is something of that name, and it is no directory."""
+def name_or_file(value: Path | None) -> str | None:
+    """For a keyword that takes a built-in name or a file. A path object must not pass for such a name."""
+    if not isinstance(value, os.PathLike):
+        return value
+    name = os.fsdecode(readable_file(value))
+    return name if "/" in name else f"./{name}"
+
+
+def exists(name: str) -> bool:
     try:
-        return os.access(name, os.F_OK) and not os.path.isdir(name)  # noqa: PTH112
+        return os.access(name, os.F_OK)
     except ValueError:
         return False
 

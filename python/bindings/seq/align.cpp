@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 
 #include "frame/session.hpp"
@@ -81,6 +83,10 @@ class Align {
   }
 
   double seconds() const {
+    std::error_code no_such_file;
+    if (scoring_.choices.matrix && std::filesystem::is_other(*scoring_.choices.matrix, no_such_file)) {
+      return Session::unknown_seconds;  // A pipe may stay silent.
+    }
     const double queries = queries_.length().value_or(Session::unknown_seconds);
     const double targets = targets_.length().value_or(Session::unknown_seconds);
     // A short pair costs more than its cells.

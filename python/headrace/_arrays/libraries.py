@@ -39,7 +39,20 @@ def take(value: Any, name: str, *, as_output: bool = False) -> Operand:
     array = np.asarray(value)
     if array.ndim == 0:
         raise TypeError(f"{name} must be an array or a list, not {type(value).__name__}")
+    _refuse_rounding(value, array, name)
     return _NumPy(name, array)
+
+
+def _refuse_rounding(value: Any, array: Any, name: str) -> None:
+    """NumPy makes floats of integers that no one dtype holds, and pandas of those beside a missing value."""
+    if array.dtype != np.float64 or getattr(getattr(value, "dtype", None), "kind", "") == "f":
+        return
+    large = np.abs(array) >= 2.0**53
+    for item in np.asarray(value, dtype=object)[large] if large.any() else ():
+        if isinstance(item, int | np.integer) and int(item) != int(float(item)):
+            raise InputError(
+                f"{name} would become float64, which cannot hold its {item}: give an array of one dtype"
+            )
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:

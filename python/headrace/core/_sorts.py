@@ -11,6 +11,7 @@ from headrace._errors import InputError
 
 Order: TypeAlias = Literal["ascending", "descending"]
 Algorithm: TypeAlias = Literal["auto", "radix", "quick"]
+StableAlgorithm: TypeAlias = Literal["auto", "radix"]
 
 
 class TopK(NamedTuple):
@@ -38,7 +39,7 @@ def sort(
     segments
         Offsets that rise from 0 to the number of keys. Each stretch between two is sorted on its own.
     algorithm
-        Forces a method. All give the same bytes. "quick" is only for keys alone, without segments.
+        Forces a GPU's method, but for short segments. All give the same bytes. "quick" takes no segments.
     out
         An array for the result, of the keys' dtype. With `out=keys` they are sorted in place.
 
@@ -54,11 +55,12 @@ def sort(
     given = take(keys, "keys")
     numbers = given.numbers()
     offsets = _offsets_of(segments)
-    ordered = _output(out, "out", numbers, numbers.dtype)
-    call = Call(keywords, numbers, offsets, ordered)
+    ordered = _SortedKeys(out, "out", given, numbers)
+    call = Call(keywords, numbers, offsets, ordered.wide)
     source, bounds = call.read(numbers), call.read(offsets) if offsets else None
-    _native.core.sort(call.session, source, call.write(ordered, over=numbers), bounds, keywords)
-    return ordered.dense(given.dtype).result() if out is None else out
+    _native.core.sort(call.session, source, call.write(ordered.wide, over=numbers), bounds, keywords)
+    result = ordered.finish()
+    return result if out is None else out
 
 
 def sort_pairs(
@@ -67,7 +69,7 @@ def sort_pairs(
     *,
     order: Order = "ascending",
     segments: Array | None = None,
-    algorithm: Algorithm = "auto",
+    algorithm: StableAlgorithm = "auto",
     out: tuple[Array, Array] | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -89,13 +91,14 @@ def sort_pairs(
     numbers = given.numbers()
     rows = take(values, "values").rows(numbers.shape[0], "keys")
     offsets = _offsets_of(segments)
-    ordered = _output(out and out[0], "out[0]", numbers, numbers.dtype)
+    ordered = _SortedKeys(out and out[0], "out[0]", given, numbers)
     moved = _output(out and out[1], "out[1]", rows, rows.dtype)
-    call = Call(keywords, numbers, rows, offsets, ordered, moved)
+    call = Call(keywords, numbers, rows, offsets, ordered.wide, moved)
     sources, bounds = (call.read(numbers), call.read(rows)), call.read(offsets) if offsets else None
-    results = call.write(ordered, over=numbers), call.write(moved, over=rows)
+    results = call.write(ordered.wide, over=numbers), call.write(moved, over=rows)
     _native.core.sort_pairs(call.session, *sources, *results, bounds, keywords)
-    return out or (ordered.dense(given.dtype).result(), moved.result())
+    result = ordered.finish(), moved.result()
+    return out or result
 
 
 def argsort(
@@ -103,7 +106,7 @@ def argsort(
     *,
     order: Order = "ascending",
     segments: Array | None = None,
-    algorithm: Algorithm = "auto",
+    algorithm: StableAlgorithm = "auto",
     out: Array | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -154,6 +157,25 @@ def top_k(
     call = Call(keywords, numbers)
     _native.core.top_k(call.session, call.read(numbers), call.write(best), call.write(indices), keywords)
     return TopK(best.dense(given.dtype).result(), indices.result())
+
+
+class _SortedKeys:
+    """Where sorted keys go. Those of under 32 bits are sorted in a wider array, and narrowed at the end."""
+
+    def __init__(self, out: object, name: str, given: Operand, numbers: Operand) -> None:
+        self._dtype = given.dtype
+        self._out = None if out is None else _output(out, name, given, given.dtype)
+        if self._out and self._dtype == numbers.dtype:
+            self.wide = self._out
+        else:
+            self.wide = (self._out or numbers).empty(numbers.shape, numbers.dtype)
+
+    def finish(self) -> Any:
+        if not self._out:
+            return self.wide.dense(self._dtype).result()
+        if self._out is not self.wide:
+            self._out.array[...] = self.wide.array
+        return self._out.result()
 
 
 def _output(out: object, name: str, like: Operand, dtype: str) -> Operand:

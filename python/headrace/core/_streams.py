@@ -56,7 +56,7 @@ def scan(
     exclusive
         Leave each value out of its own result. The first result is then the operation's identity.
     out
-        An array for the results, of the values' dtype or its 64-bit form. It may be `values`.
+        An array for the results, of 32 or 64 bits and no narrower than the values. It may be `values`.
 
     Examples
     --------

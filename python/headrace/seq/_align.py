@@ -1,11 +1,10 @@
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, overload
 
 from headrace import _native
-from headrace._files import Path, readable_file
+from headrace._files import Path, name_or_file
 from headrace._table import pass_on_warnings, table_of
 from headrace.seq._alignment import Alignment, Alignments
 from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, Preset, is_one, parts_of_two
@@ -135,8 +134,7 @@ def align(
     """
     if isinstance(free_ends, Iterable) and not isinstance(free_ends, str):
         free_ends = ",".join(free_ends) or "none"
-    if isinstance(matrix, os.PathLike):
-        matrix = os.fsdecode(readable_file(matrix))
+    matrix = name_or_file(matrix)
     keywords = locals()
     result = _native.seq.align(*parts_of_two(query, target, ("query", "target")), keywords)
     pass_on_warnings(result)

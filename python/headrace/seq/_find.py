@@ -5,7 +5,7 @@ from typing import Literal
 from headrace import _native
 from headrace._files import refuse_pipe_named_twice
 from headrace._table import Table, pass_on_warnings, table_of
-from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, parts_of
+from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, parts_of, warn_of_bare_name
 
 
 def find(
@@ -65,6 +65,7 @@ def find(
     keywords = locals()
     pattern_parts = parts_of(patterns, "patterns", named_by_letters=True)
     record_parts = parts_of(records, "records")
+    warn_of_bare_name(records, "records")
     refuse_pipe_named_twice([part for part in pattern_parts + record_parts if isinstance(part, bytes)])
     result = _native.seq.find(pattern_parts, record_parts, keywords)
     pass_on_warnings(result)

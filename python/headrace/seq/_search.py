@@ -1,13 +1,12 @@
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import Literal
 
 from headrace import _native
-from headrace._files import Path, readable_file
+from headrace._files import Path, name_or_file
 from headrace._table import Table, pass_on_warnings, table_of
-from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, Preset, parts_of_two
+from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, Preset, parts_of_two, warn_of_bare_name
 
 
 def search(
@@ -74,10 +73,11 @@ def search(
     [1 row]
     """
     outfmt = _format_of(outfmt)
-    if isinstance(matrix, os.PathLike):
-        matrix = os.fsdecode(readable_file(matrix))
+    matrix = name_or_file(matrix)
     keywords = locals()
-    result = _native.seq.search(*parts_of_two(queries, database, ("queries", "database")), keywords)
+    parts = parts_of_two(queries, database, ("queries", "database"))
+    warn_of_bare_name(database, "database")
+    result = _native.seq.search(*parts, keywords)
     pass_on_warnings(result)
     return table_of(result)
 

@@ -6,11 +6,12 @@ import errno
 import io
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Protocol, SupportsBytes, TypeAlias
 
-from headrace._errors import InputError
-from headrace._files import is_file, readable_file, refuse_pipe_named_twice
+from headrace._errors import InputError, InputWarning
+from headrace._files import exists, readable_file, refuse_pipe_named_twice
 
 
 class SeqRecordLike(Protocol):
@@ -36,6 +37,7 @@ Part: TypeAlias = bytes | _Records
 _LONGEST_PATH = 4096
 # Looking for a file of each name would take longer than aligning a long list.
 _ITEMS_LOOKED_UP = 100
+_LONGEST_BARE_NAME = 32
 _PLAIN_TYPES = (str, bytes, os.PathLike, bytearray, memoryview)
 
 
@@ -70,6 +72,15 @@ def parts_of_two(first: object, second: object, roles: tuple[str, str]) -> tuple
     if files := [part for part in first_parts + second_parts if isinstance(part, bytes)]:
         refuse_pipe_named_twice(files)
     return first_parts, second_parts
+
+
+def warn_of_bare_name(value: object, role: str) -> None:
+    """For a public function to call on what it searches: "swissprot" is letters too, but hardly meant so."""
+    if not isinstance(value, str) or len(value) > _LONGEST_BARE_NAME:
+        return
+    if value.isalpha() and not value.isupper() and value.upper().strip("ACGTUN"):
+        message = f"{role}: there is no file {value!r}, so these letters are searched"
+        warnings.warn(f"{message}. If that is meant, write them in upper case", InputWarning, stacklevel=3)
 
 
 def _gather(
@@ -113,7 +124,7 @@ def _file_of(item: object, role: str, *, look_up: bool) -> bytes | None:
 def _file_named(text: str, role: str) -> bytes | None:
     if len(text) > _LONGEST_PATH:
         return None
-    if is_file(text):
+    if exists(text):
         if text.isascii() and text.isalpha():
             raise InputError(
                 f"{role}: {text!r} could be letters or the file of that name: "

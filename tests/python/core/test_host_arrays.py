@@ -91,6 +91,8 @@ def test_nothing_is_copied(wrap):
         (np.zeros(3, "longdouble"), TypeError, "dtype float128"),
         (np.zeros(3, "datetime64[s]"), TypeError, "dtype datetime64"),
         (["a"], TypeError, "dtype str"),
+        ([2**63 + 1, -1], ValueError, "cannot hold its 9223372036854775809"),
+        ([2**53 + 1, 0.5], ValueError, "cannot hold its 9007199254740993"),
         ([1, None], TypeError, "dtype object"),
         (np.zeros((3, 1)), ValueError, r"shape \(3, 1\), and must have one dimension"),
         (np.array(1), ValueError, "one dimension"),

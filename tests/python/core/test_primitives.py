@@ -125,6 +125,16 @@ def test_out(device):
     assert keys.tolist() == [6, 3, 1]
 
 
+def test_keys_of_every_dtype_are_sorted_in_place(values, device):
+    expected = np.sort(values)
+    keys, places = values.copy(), np.arange(len(values))
+    headrace.sort_pairs(keys, places, out=(keys, places), device=device)
+    assert_same(keys, expected)
+    assert_same(values[places], expected)
+    assert headrace.sort(values, out=values, device=device) is values
+    assert_same(values, expected)
+
+
 @pytest.mark.parametrize(
     ("call", "words"),
     [

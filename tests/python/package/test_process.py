@@ -51,6 +51,13 @@ def test_ctrl_c_stops_a_wait_for_a_silent_pipe(job, tmp_path):
     os.close(writer)
 
 
+def test_ctrl_c_stops_a_wait_for_a_matrix(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    writer = os.open(tmp_path / "pipe", os.O_RDWR)
+    assert seconds_to_interrupt(lambda: seq.align("AC", "AC", matrix=tmp_path / "pipe"), delay=0.1) < 1
+    os.close(writer)
+
+
 def test_ctrl_c_stops_a_sort():
     keys = np.random.default_rng(0).random(1 << 24)
     assert seconds_to_interrupt(lambda: headrace.argsort(keys, threads=1), delay=0.02) < 1

@@ -41,6 +41,24 @@ def test_the_letters_of_a_file_name_are_never_aligned():
     assert seq.align("./cat", "GGGG").score == 8
 
 
+def test_the_name_of_a_folder_or_of_a_missing_database_is_not_searched_silently():
+    Path("data").mkdir()
+    with pytest.raises(headrace.InputError, match="could be letters or the file"):
+        seq.search(QUERY, "data")
+    with pytest.warns(headrace.InputWarning, match="there is no file 'swissprot'") as caught:
+        seq.search(QUERY, "swissprot")
+    assert caught[0].filename == __file__
+    with pytest.warns(headrace.InputWarning, match="there is no file 'reads'"):
+        seq.find("EAD", "reads")
+    assert seq.find("gat", "gattaca", strand="forward").num_rows == 1
+
+
+def test_a_matrix_file_may_have_a_built_in_name():
+    Path("BLOSUM62").write_text("   W   Y\nW 100   0\nY   0   1\n")
+    assert seq.align("WW", "WW", matrix=Path("BLOSUM62"), alphabet="protein").score == 200
+    assert seq.align("WW", "WW", matrix="BLOSUM62", alphabet="protein").score == 22
+
+
 def test_biopython():
     pytest.importorskip("Bio")
     from Bio import SeqIO
