@@ -29,3 +29,19 @@ class InputWarning(UserWarning):
     """Something in the input was changed or guessed, or looks like a mistake."""
 
     __module__ = "headrace"
+
+
+def warn(messages: list[str]) -> None:
+    """Each becomes an InputWarning that points at the first caller outside the package."""
+    if not messages:
+        return
+    import inspect
+    import warnings
+
+    level = 1
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("headrace."):
+        frame = frame.f_back
+        level += 1
+    for message in messages:
+        warnings.warn(message, InputWarning, stacklevel=level)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
-
-from headrace._errors import InputWarning
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -97,12 +94,6 @@ def _show(name: str, column: NDArray[Any]) -> list[str]:
 def _printable(value: object) -> str:
     text = str(value)
     return shorten(text if text.isprintable() else repr(text)[1:-1])
-
-
-def pass_on_warnings(result: _native.Table) -> None:
-    """For a public function to call, so that the warnings point at its caller."""
-    for message in result.warnings():
-        warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def table_of(result: _native.Table) -> Table:

@@ -45,6 +45,21 @@ double Keywords::number(const char* name) const {
   return static_cast<double>(nb::float_(value));
 }
 
+std::vector<double> Keywords::numbers(const char* name) const {
+  const nb::object value = get(name);
+  if (PySequence_Check(value.ptr()) == 0) {
+    refuse_type(name, "a sequence of numbers");
+  }
+  std::vector<double> all;
+  for (const nb::handle item : value) {
+    if (PyNumber_Check(item.ptr()) == 0) {
+      refuse_type(name, "a sequence of numbers");
+    }
+    all.push_back(static_cast<double>(nb::float_(item)));
+  }
+  return all;
+}
+
 std::string Keywords::text(const char* name) const {
   if (!is_text(name)) {
     refuse_type(name, "a str");

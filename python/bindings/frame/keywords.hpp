@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,6 +32,11 @@ class Keywords {
   std::int64_t integer(const char* name, std::int64_t least, std::int64_t most) const;
   int count(const char* name, int least) const { return static_cast<int>(integer(name, least, INT32_MAX)); }
   double number(const char* name) const;
+  std::optional<double> number_if_given(const char* name) const {
+    return has(name) ? std::optional(number(name)) : std::nullopt;
+  }
+  /// From any sequence of numbers.
+  std::vector<double> numbers(const char* name) const;
   std::string text(const char* name) const;
   /// From a `str`, `bytes` or `os.PathLike`.
   std::string path(const char* name) const;

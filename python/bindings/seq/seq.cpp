@@ -20,16 +20,13 @@ seq::Strand strand_of(const Keywords& keywords) {
 }
 
 seq::ScoringRequest scoring_of(const Keywords& keywords) {
-  const auto figure = [&](const char* name) {
-    return keywords.has(name) ? std::optional(keywords.number(name)) : std::nullopt;
-  };
   return {
       .choices = {.preset = keywords.has("preset") ? std::optional(keywords.text("preset")) : std::nullopt,
                   .matrix = keywords.has("matrix") ? std::optional(keywords.path("matrix")) : std::nullopt,
-                  .match = figure("match"),
-                  .mismatch = figure("mismatch"),
-                  .gap_open = figure("gap_open"),
-                  .gap_extend = figure("gap_extend")},
+                  .match = keywords.number_if_given("match"),
+                  .mismatch = keywords.number_if_given("mismatch"),
+                  .gap_open = keywords.number_if_given("gap_open"),
+                  .gap_extend = keywords.number_if_given("gap_extend")},
       .alphabet = alphabet_of(keywords)};
 }
 

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, overload
 
 from headrace import _native
+from headrace._errors import warn
 from headrace._files import Path, name_or_file
-from headrace._table import pass_on_warnings, table_of
+from headrace._table import table_of
 from headrace.seq._alignment import Alignment, Alignments
 from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, Preset, is_one, parts_of_two
 
@@ -137,7 +138,7 @@ def align(
     matrix = name_or_file(matrix)
     keywords = locals()
     result = _native.seq.align(*parts_of_two(query, target, ("query", "target")), keywords)
-    pass_on_warnings(result)
+    warn(result.warnings())
     if len(result) == 1 and not zip and is_one(query) and is_one(target):
         return Alignment(*result.first_row(), device=result.device())
     return Alignments(table_of(result))

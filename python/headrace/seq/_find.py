@@ -3,8 +3,9 @@ from __future__ import annotations
 from typing import Literal
 
 from headrace import _native
+from headrace._errors import warn
 from headrace._files import refuse_pipe_named_twice
-from headrace._table import Table, pass_on_warnings, table_of
+from headrace._table import Table, table_of
 from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, parts_of, warn_of_bare_name
 
 
@@ -68,5 +69,5 @@ def find(
     warn_of_bare_name(records, "records")
     refuse_pipe_named_twice([part for part in pattern_parts + record_parts if isinstance(part, bytes)])
     result = _native.seq.find(pattern_parts, record_parts, keywords)
-    pass_on_warnings(result)
+    warn(result.warnings())
     return table_of(result)

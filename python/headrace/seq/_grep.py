@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, cast
 
 from headrace import _native
+from headrace._errors import warn
 from headrace._files import Path, readable_file
-from headrace._table import Table, pass_on_warnings, table_of
+from headrace._table import Table, table_of
 
 
 def grep(
@@ -76,7 +77,7 @@ def grep(
     pattern_files = [readable_file(pattern) for pattern in given if not isinstance(pattern, str | bytes)]
     with _paths_of(files) as paths:
         result = _native.seq.grep(literals, pattern_files, paths, keywords)
-    pass_on_warnings(result)
+    warn(result.warnings())
     table = table_of(result)
     if isinstance(files, bytes):
         table["file"][:] = "(bytes)"

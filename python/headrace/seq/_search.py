@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Literal
 
 from headrace import _native
+from headrace._errors import warn
 from headrace._files import Path, name_or_file
-from headrace._table import Table, pass_on_warnings, table_of
+from headrace._table import Table, table_of
 from headrace.seq._sequences import Alphabet, ManyInputs, OneInput, Preset, parts_of_two, warn_of_bare_name
 
 
@@ -78,7 +79,7 @@ def search(
     parts = parts_of_two(queries, database, ("queries", "database"))
     warn_of_bare_name(database, "database")
     result = _native.seq.search(*parts, keywords)
-    pass_on_warnings(result)
+    warn(result.warnings())
     return table_of(result)
 
 

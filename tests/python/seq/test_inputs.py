@@ -54,7 +54,7 @@ def test_the_name_of_a_folder_or_of_a_missing_database_is_not_searched_silently(
 
 
 def test_a_matrix_file_may_have_a_built_in_name():
-    Path("BLOSUM62").write_text("   W   Y\nW 100   0\nY   0   1\n")
+    Path("BLOSUM62").write_text("   W   F\nW 100   0\nF   0   1\n")
     assert seq.align("WW", "WW", matrix=Path("BLOSUM62"), alphabet="protein").score == 200
     assert seq.align("WW", "WW", matrix="BLOSUM62", alphabet="protein").score == 22
 
