@@ -53,7 +53,7 @@ __device__ __forceinline__ Index merge_split(const T* left, Index left_size, con
 }
 
 /// Gives this thread its elements of the merge of two neighbouring runs, each of `threads_a_run` threads. It
-/// reads up to `items` places past the end, but compares none of them.
+/// reads nothing past their end, where another warp may be writing.
 template <int items, class T, class Less>
 __device__ __forceinline__ void merge_into(T* own, const T* elements, int size, int threads_a_run,
                                            const Less& less) {
@@ -67,8 +67,9 @@ __device__ __forceinline__ void merge_into(T* own, const T* elements, int size, 
 
   int left = begin + from_left;
   int right = middle + before - from_left;
-  T next_left = elements[left];
-  T next_right = elements[right];
+  const auto element_at = [&](int index) { return elements[index < end - 1 ? index : end - 1]; };
+  T next_left = element_at(left);
+  T next_right = element_at(right);
 #pragma unroll
   for (int item = 0; item < items; ++item) {
     const bool take_right = right < end && (left >= middle || less(next_right, next_left));
@@ -76,7 +77,7 @@ __device__ __forceinline__ void merge_into(T* own, const T* elements, int size, 
     right += take_right ? 1 : 0;
     left += take_right ? 0 : 1;
     // One load for the whole warp, since shared memory's bandwidth is the limit.
-    const T next = elements[take_right ? right : left];
+    const T next = element_at(take_right ? right : left);
     next_right = take_right ? next : next_right;
     next_left = take_right ? next_left : next;
   }
@@ -108,11 +109,6 @@ __device__ __forceinline__ void meet(int threads) {
   } else {
     __syncthreads();
   }
-}
-
-/// The places in shared memory that `block_sort` needs.
-constexpr int block_sort_places(int threads, int items) {
-  return (threads + 1) * items + 1;
 }
 
 /// Sorts up to `items` elements a thread. The block must have met since writing them, and meets at the end.

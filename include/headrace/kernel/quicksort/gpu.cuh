@@ -105,8 +105,7 @@ class GpuSorter {
   }
 
  private:
-  static constexpr std::size_t leaf_bytes =
-      block_sort_places(Sizes::leaf_threads, Sizes::leaf_items) * sizeof(T);
+  static constexpr std::size_t leaf_bytes = leaf_size<Sizes> * sizeof(T);
 
   template <class Element>
   Element* room(Buffer<Element>& buffer, Counter size) {
