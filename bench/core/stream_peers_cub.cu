@@ -22,7 +22,7 @@ using Greater = cub::Max;
 
 /// `call(memory, bytes, stream)` with its working memory.
 template <class Call>
-std::function<void()> with_memory(GpuExecutor& gpu, Call call) {
+std::function<void()> with_memory(GpuExecutor& gpu, const Call& call) {
   std::size_t bytes = 0;
   kernel::check(call(nullptr, bytes, gpu.activate()), "size CUB's memory");
   const auto memory = std::make_shared<Buffer<std::byte>>(gpu, static_cast<std::int64_t>(bytes));

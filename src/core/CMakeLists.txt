@@ -35,6 +35,7 @@ headrace_add_library(core
     scheduler/between_ranks.cpp
     scheduler/ledger.cpp
     scheduler/run.cpp
+    transfer.cpp
     version.cpp
   PORTABLE_SOURCES
     primitives/sort/gather.cpp

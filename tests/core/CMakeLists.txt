@@ -15,6 +15,7 @@ headrace_add_tests(core
     scheduler_test.cpp
     sort/reference.cpp
     sort/sort_test.cpp
+    transfer_test.cpp
     values_test.cpp
   PORTABLE_SOURCES
     kernel/container_kernels.cpp

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "headrace/core/buffer.hpp"
 #include "headrace/core/executor.hpp"
 #include "headrace/core/numbers.hpp"
 #include "headrace/core/view.hpp"
@@ -27,5 +28,7 @@ std::int64_t compact(Executor& executor, InputView<T> values, View<const std::ui
 
 /// The same for the flags' own indices.
 std::int64_t compact_indices(Executor& executor, View<const std::uint8_t> flags, View<std::int64_t> kept);
+/// The same, into an array of just their number.
+Buffer<std::int64_t> compact_indices(Executor& executor, View<const std::uint8_t> flags);
 
 }  // namespace headrace

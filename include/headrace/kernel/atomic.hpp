@@ -1,7 +1,7 @@
 // Atomic operations for portable kernels. Like all of headrace/kernel, this is not a stable interface.
 //
-// Each returns the value that it found. None orders the memory around it: what else a call writes is sure to
-// be seen only by the next kernel.
+// Each but a store returns the value that it found. None orders the memory around it: what else a call writes
+// is sure to be seen only by the next kernel.
 #pragma once
 
 #include <atomic>
@@ -24,6 +24,15 @@ HEADRACE_HOST_DEVICE T atomic_load(T& place) {
   return *static_cast<volatile T*>(&place);
 #else
   return std::atomic_ref(place).load(std::memory_order_relaxed);
+#endif
+}
+
+template <Number T>
+HEADRACE_HOST_DEVICE void atomic_store(T& place, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile T*>(&place) = value;
+#else
+  std::atomic_ref(place).store(value, std::memory_order_relaxed);
 #endif
 }
 

@@ -84,6 +84,16 @@ class Vector {
 
   void clear() { count_.fill_bytes(0); }
 
+  /// Replaces the elements by those of the host.
+  void assign(View<const T> host) {
+    const std::int64_t count = host.size();
+    if (count > capacity()) {
+      grow(0, count);
+    }
+    room_.upload(host);
+    count_.upload({&count, 1});
+  }
+
   /// Keeps the elements. Earlier views and appenders become invalid if it grows.
   void reserve(std::int64_t wanted) {
     if (wanted > capacity()) {

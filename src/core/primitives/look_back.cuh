@@ -29,7 +29,7 @@ class alignas(16) Mailbox {
     const std::uint64_t high = written | (bits >> 32);
 #ifdef __CUDA_ARCH__
     asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(this), "l"(low), "l"(high) : "memory");
-#else
+#elif defined(HEADRACE_EMULATED_GPU)
     __stcg(&low_, low);
     __stcg(&high_, high);
 #endif

@@ -5,6 +5,7 @@
 // Every NaN that leaves has the same bits, since the devices pass on different ones.
 #pragma once
 
+#include <cmath>
 #include <limits>
 #include <type_traits>
 
@@ -43,7 +44,7 @@ struct Sum {
   HEADRACE_HOST_DEVICE T leave(State state) const {
     const auto value = static_cast<T>(state);
     if constexpr (std::is_floating_point_v<T>) {
-      return same_bits<T>(choose(value != value, nan_bits<T>, same_bits<Word<T>>(value)));
+      return same_bits<T>(choose(std::isnan(value), nan_bits<T>, same_bits<Word<T>>(value)));
     } else {
       return value;
     }
@@ -71,7 +72,7 @@ class Extreme {
   HEADRACE_HOST_DEVICE State enter(T value) const {
     const State state = straighten(same_bits<State>(value)) ^ flip_;
     if constexpr (std::is_floating_point_v<T>) {
-      return choose(value != value, greatest, state);
+      return choose(std::isnan(value), greatest, state);
     } else {
       return state;
     }

@@ -88,6 +88,14 @@ TEST_P(KernelVector, FillsToItsCapacity) {
   EXPECT_TRUE(vector.view().empty());
 }
 
+TEST_P(KernelVector, TakesTheElementsOfTheHost) {
+  kernel::Vector<std::int32_t> vector(executor(), 2);
+  for (const std::vector<std::int32_t>& elements : {std::vector{7, 8, 9}, std::vector{5}}) {
+    vector.assign(view_of(elements));
+    EXPECT_EQ(vector.download(), elements);
+  }
+}
+
 TEST_P(KernelVector, NamesTheRoomThatItLacked) {
   kernel::Vector<std::int32_t> vector(executor(), 99);
   push_multiples(200, 2, vector.appender());

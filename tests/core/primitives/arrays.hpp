@@ -26,11 +26,13 @@ constexpr T infinity = std::numeric_limits<T>::infinity();
 /// Calls `body(T{})` for every Number.
 template <class Body>
 void for_each_number(const Body& body) {
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEADRACE_CALL(T) \
   {                      \
     SCOPED_TRACE(#T);    \
     body(T{});           \
   }
+  // NOLINTEND(bugprone-macro-parentheses)
   HEADRACE_FOR_EACH_NUMBER(HEADRACE_CALL)
 #undef HEADRACE_CALL
 }

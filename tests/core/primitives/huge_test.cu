@@ -24,7 +24,8 @@ template <class T>
 struct SawtoothSum {
   HEADRACE_HOST_DEVICE T operator()(std::int64_t index) const {
     const std::int64_t rest = index % period;
-    return static_cast<T>(index / period * (period * (period - 1) / 2) + rest * (rest - 1) / 2);
+    const std::int64_t sum = index / period * (period * (period - 1) / 2) + rest * (rest - 1) / 2;
+    return static_cast<T>(sum);
   }
 };
 

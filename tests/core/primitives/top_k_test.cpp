@@ -11,7 +11,9 @@ namespace {
 
 template <class T>
 std::vector<std::int64_t> reference(const std::vector<T>& values, std::int64_t k, Order order) {
-  const auto less = [](T first, T second) { return first < second || (second != second && first == first); };
+  const auto less = [](T first, T second) {
+    return first < second || (std::isnan(second) && !std::isnan(first));
+  };
   std::vector<std::int64_t> indices(values.size());
   std::iota(indices.begin(), indices.end(), 0);
   std::partial_sort(indices.begin(), indices.begin() + k, indices.end(), [&](auto first, auto second) {

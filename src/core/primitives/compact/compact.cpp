@@ -51,4 +51,12 @@ std::int64_t compact_indices(Executor& executor, View<const std::uint8_t> flags,
                       [&](auto& device) { return keep_indices(device, flags, kept); });
 }
 
+Buffer<std::int64_t> compact_indices(Executor& executor, View<const std::uint8_t> flags) {
+  Buffer<std::int64_t> kept(executor, count_flags(executor, flags));
+  if (kept.size() > 0) {
+    compact_indices(executor, flags, kept.view());
+  }
+  return kept;
+}
+
 }  // namespace headrace

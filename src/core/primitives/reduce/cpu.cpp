@@ -43,7 +43,9 @@ ResultOf<Op> reduce_tile(View<const Value> tile, Op op) {
 }
 
 auto reducers() {
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEADRACE_REDUCERS(T) &reduce_tile<T, Sum<Wide<T>>>, &reduce_tile<T, Extreme<T>>,
+  // NOLINTEND(bugprone-macro-parentheses)
   return std::tuple{HEADRACE_FOR_EACH_NUMBER(HEADRACE_REDUCERS)};
 }
 
@@ -70,9 +72,11 @@ void reduce_tiles(CpuExecutor& cpu, View<const Value> values, Op op, View<Result
   });
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEADRACE_INSTANTIATE(T)                                                         \
   template void reduce_tiles(CpuExecutor&, View<const T>, Sum<Wide<T>>, View<Wide<T>>); \
   template void reduce_tiles(CpuExecutor&, View<const T>, Extreme<T>, View<T>);
+// NOLINTEND(bugprone-macro-parentheses)
 HEADRACE_FOR_EACH_NUMBER(HEADRACE_INSTANTIATE)
 
 }  // namespace headrace::primitives

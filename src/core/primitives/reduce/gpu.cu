@@ -111,9 +111,11 @@ void reduce_tiles(GpuExecutor& gpu, View<const Value> values, Op op, View<Result
   kernel::launch(gpu, reduce_kernel<Value, Op>, shape, values, op, results);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEADRACE_INSTANTIATE(T)                                                         \
   template void reduce_tiles(GpuExecutor&, View<const T>, Sum<Wide<T>>, View<Wide<T>>); \
   template void reduce_tiles(GpuExecutor&, View<const T>, Extreme<T>, View<T>);
+// NOLINTEND(bugprone-macro-parentheses)
 HEADRACE_FOR_EACH_NUMBER(HEADRACE_INSTANTIATE)
 
 }  // namespace headrace::primitives

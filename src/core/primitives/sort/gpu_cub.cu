@@ -109,8 +109,10 @@ void cub_sort(GpuExecutor& gpu, const Job<primitives::Word<Key>>& job, Bits bits
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define HEADRACE_INSTANTIATE(Key) \
   template void cub_sort<Key>(GpuExecutor&, const Job<primitives::Word<Key>>&, Bits, const Tuning&);
+// NOLINTEND(bugprone-macro-parentheses)
 HEADRACE_FOR_EACH_NUMBER(HEADRACE_INSTANTIATE)
 
 }  // namespace headrace::sorting

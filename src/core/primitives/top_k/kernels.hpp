@@ -48,15 +48,15 @@ class EntryBuffer {
 
 /// One value from each of `sample.size()` equal stretches, at a place that follows from the seed.
 template <Number T>
-void draw_sample(CpuExecutor& cpu, View<const T> values, std::uint64_t seed, Entries<T> sample);
+void draw_sample(CpuExecutor& executor, View<const T> values, std::uint64_t seed, Entries<T> sample);
 template <Number T>
-void draw_sample(GpuExecutor& gpu, View<const T> values, std::uint64_t seed, Entries<T> sample);
+void draw_sample(GpuExecutor& executor, View<const T> values, std::uint64_t seed, Entries<T> sample);
 
 /// Copies the entries that `sorted` names by their positions.
 template <Number T>
-void gather(CpuExecutor& cpu, Source<T> source, View<const std::int64_t> sorted, Entries<T> best);
+void gather(CpuExecutor& executor, Source<T> source, View<const std::int64_t> sorted, Entries<T> best);
 template <Number T>
-void gather(GpuExecutor& gpu, Source<T> source, View<const std::int64_t> sorted, Entries<T> best);
+void gather(GpuExecutor& executor, Source<T> source, View<const std::int64_t> sorted, Entries<T> best);
 
 inline constexpr std::int64_t most_picked = 1024;
 
