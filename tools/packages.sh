@@ -15,6 +15,7 @@ build        libhwy-dev            header:hwy/highway.h         hwy
 build        liblzma-dev           header:lzma.h                LibLZMA
 build        libpng-dev            header:png.h                 PNG
 build        libtbb-dev            header:oneapi/tbb.h          TBB
+build        libtiff-dev           header:tiffio.h              TIFF 4.5
 build        libzstd-dev           header:zstd.h                Zstd
 build        nlohmann-json3-dev    header:nlohmann/json.hpp     nlohmann_json
 build        zlib1g-dev            header:zlib.h                ZLIB
@@ -24,11 +25,13 @@ python       python3               program:python3
 python       python3-dev           python-header:Python.h       Python COMPONENTS Interpreter Development.Module
 python       python3-venv          python-module:ensurepip
 test         libboost-context-dev  library:libboost_context.so  Boost CONFIG COMPONENTS context
+test         libboost-dev          header:boost/multiprecision
 test         libgmock-dev          header:gmock/gmock.h
 test         libgtest-dev          header:gtest/gtest.h         GTest
 test-extra   bcftools              program:bcftools
 test-extra   openmpi-bin           program:mpirun
 test-extra   fasta3                program:ssearch36
+test-extra   gdal-bin              program:gdal_translate
 test-extra   mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data
 test-extra   ncbi-blast+           program:blastp
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
@@ -38,8 +41,10 @@ test-extra   seqkit                program:seqkit
 test-extra   zsh                   program:zsh
 bench        libedlib-dev          header:edlib.h
 bench        libparasail-dev       header:parasail.h
+bench        libqhull-dev          header:libqhull_r
 bench        libwfa2-dev           header:wfa2lib
 bench-extra  fasta3                program:ssearch36
+bench-extra  gdal-bin              program:gdal_grid
 bench-extra  libhyperscan-dev      header:hs/hs.h
 bench-extra  mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data/DB.fasta.gz
 bench-extra  openmpi-bin           program:mpirun

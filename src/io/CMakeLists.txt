@@ -1,6 +1,7 @@
 find_package(BZip2 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Zstd REQUIRED)
 
@@ -14,18 +15,36 @@ headrace_add_library(io
   SOURCES
     compress.cpp
     compression.cpp
+    crs.cpp
     decompress.cpp
     destination.cpp
     encoding.cpp
     input.cpp
     line_reader.cpp
+    npy.cpp
     output.cpp
     plot/figure.cpp
     plot/panel.cpp
     plot/png.cpp
     plot/stroke_font.cpp
     plot/svg.cpp
+    points/arrays.cpp
+    points/las.cpp
+    points/meshes.cpp
+    points/ply.cpp
+    points/points.cpp
+    points/sink.cpp
+    raster/ascii_grid.cpp
+    raster/raster.cpp
+    raster/read_geotiff.cpp
+    raster/sidecars.cpp
+    raster/tiff.cpp
+    raster/write_geotiff.cpp
+    table_reader.cpp
     xml.cpp
   PUBLIC headrace::core
-  PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PNG::PNG ZLIB::ZLIB Zstd::Zstd ${isal}
+  PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PNG::PNG TIFF::TIFF ZLIB::ZLIB Zstd::Zstd ${isal}
   DEFINITIONS ZLIB_CONST $<$<BOOL:${Isal_FOUND}>:HEADRACE_WITH_ISAL>)
+
+# A scale and an offset are rounded one after the other, on every processor.
+set_source_files_properties(points/las.cpp raster/raster.cpp raster/read_geotiff.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

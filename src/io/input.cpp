@@ -199,6 +199,18 @@ std::size_t Input::read(std::span<char> buffer, CpuExecutor& cpu) {
   return source_->read_in_parallel(buffer, cpu);
 }
 
+std::string Input::peek(std::size_t size) {
+  std::string start(size, '\0');
+  std::size_t filled = 0;
+  for (std::size_t count = 1; filled < size && count > 0; filled += count) {
+    count = source_->read(std::span(start).subspan(filled));
+  }
+  start.resize(filled);
+  const std::optional<std::int64_t> whole = source_->size();
+  source_ = std::make_unique<PrefixedSource>(start, filled == size ? std::move(source_) : nullptr, whole);
+  return start;
+}
+
 bool Input::ready() {
   return source_->ready();
 }

@@ -43,6 +43,15 @@ TEST(Figure, LabelsStayTextInSvg) {
   EXPECT_THAT(render(figure, ImageFormat::svg), HasSubstr(">&lt;/text&gt;&lt;script&gt;</text>"));
 }
 
+TEST(Figure, AnImageIsStretchedOverItsRectangle) {
+  const Image image{
+      .corner = {.x = 1, .y = 0}, .width = 2, .height = 1, .columns = 2, .pixels = {{}, {255, 255, 255}}};
+  const Figure figure{.width = 3, .height = 1, .shapes = {image}};
+  EXPECT_THAT(grey_pixels(figure), testing::ElementsAre(255, 255, 0, 0, 255, 255, 255, 255, 0, 0, 255, 255));
+  // A PNG's signature, in base 64.
+  EXPECT_THAT(render(figure, ImageFormat::svg), HasSubstr("base64,iVBORw0KGgo"));
+}
+
 TEST(Figure, PngHasItsShapesInPlaceAndClipped) {
   const Figure figure{.width = 10,
                       .height = 10,

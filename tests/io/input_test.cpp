@@ -68,6 +68,14 @@ TEST(Input, GzipWithABadBodyIsCorrupt) {
   EXPECT_THAT(error_of([&] { read_all(Input::from_memory("bad", bytes), 6); }), HasSubstr("corrupt"));
 }
 
+TEST(Input, PeekingLeavesAllToBeRead) {
+  Input input = Input::from_memory("text", "first\nsecond\n");
+  EXPECT_EQ(input.peek(8), "first\nse");
+  EXPECT_EQ(input.peek(100), "first\nsecond\n");
+  EXPECT_EQ(input.size(), 13);
+  EXPECT_EQ(LineReader(std::move(input)).next(), "first");
+}
+
 TEST(Input, TextMayBeginAsBzip2Does) {
   EXPECT_EQ(read_all(Input::from_memory("text", "BZh91 is a word\n")), "BZh91 is a word\n");
 }

@@ -1,4 +1,4 @@
-// A picture made of lines, boxes and text, which can be saved as SVG or PNG.
+// A picture made of lines, boxes, images and text, which can be saved as SVG or PNG.
 #pragma once
 
 #include <cstdint>
@@ -36,6 +36,15 @@ struct Box {
   Color color{};
 };
 
+/// Pixels of its own, stretched over a rectangle.
+struct Image {
+  Point corner;
+  double width = 0;
+  double height = 0;
+  int columns = 0;
+  std::vector<Color> pixels;  ///< At least one row, from the top.
+};
+
 enum class Anchor : std::uint8_t { start, middle, end };
 
 struct Label {
@@ -51,7 +60,7 @@ struct Label {
 struct Figure {
   int width = 0;
   int height = 0;
-  std::vector<std::variant<Polyline, Box, Label>> shapes{};
+  std::vector<std::variant<Polyline, Box, Label, Image>> shapes{};
 };
 
 enum class ImageFormat : std::uint8_t { svg, png };

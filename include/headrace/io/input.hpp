@@ -36,6 +36,9 @@ class Input {
   /// The same, with several threads if this is a large plain file.
   std::size_t read(std::span<char> buffer, CpuExecutor& cpu);
 
+  /// The next `size` bytes, or all that are left, which stay to be read. It waits for them.
+  std::string peek(std::size_t size);
+
   /// Whether there is more to read, or the end, within a millisecond. A file always is ready.
   bool ready();
 

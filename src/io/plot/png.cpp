@@ -51,21 +51,21 @@ class Canvas {
     }
   }
 
-  std::string encode() const {
-    static_assert(sizeof(Color) == 3);
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    image.width = static_cast<png_uint_32>(width_);
-    image.height = static_cast<png_uint_32>(height_);
-    image.format = PNG_FORMAT_RGB;
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    std::string bytes(size, '\0');
-    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0, nullptr) == 0) {
-      throw ResourceError(std::string("the PNG could not be made: ") + image.message);
-    }
-    bytes.resize(size);
-    return bytes;
+  void draw(const Image& image) {
+    const Point low = magnified(image.corner);
+    const Point high = magnified({.x = image.corner.x + image.width, .y = image.corner.y + image.height});
+    const auto place = [](double share, std::int64_t count) {
+      return std::clamp<std::int64_t>(static_cast<std::int64_t>(share * static_cast<double>(count)), 0,
+                                      count - 1);
+    };
+    visit(low, high, [&](Point centre, Color& pixel) {
+      const std::int64_t row =
+          place((centre.y - low.y) / (high.y - low.y), std::ssize(image.pixels) / image.columns);
+      pixel = image.pixels[row * image.columns + place((centre.x - low.x) / (high.x - low.x), image.columns)];
+    });
   }
+
+  std::string encode() const { return encode_png(pixels_, width_); }
 
  private:
   // A pixel's coverage falls from 1 to 0 over the one pixel around the edge of the line.
@@ -80,6 +80,11 @@ class Canvas {
 
   template <class Coverage>
   void paint(Point low, Point high, Color color, Coverage coverage) {
+    visit(low, high, [&](Point centre, Color& pixel) { blend(pixel, color, coverage(centre)); });
+  }
+
+  template <class Step>
+  void visit(Point low, Point high, Step step) {
     const auto nearest = [](double position, int limit) {
       return std::clamp<std::int64_t>(std::llround(position), 0, limit);
     };
@@ -88,7 +93,7 @@ class Canvas {
     for (std::int64_t y = nearest(low.y, height_); y < bottom; ++y) {
       for (std::int64_t x = nearest(low.x, width_); x < right; ++x) {
         const Point centre{.x = static_cast<double>(x) + 0.5, .y = static_cast<double>(y) + 0.5};
-        blend(pixels_[static_cast<std::size_t>((y * width_) + x)], color, coverage(centre));
+        step(centre, pixels_[static_cast<std::size_t>((y * width_) + x)]);
       }
     }
   }
@@ -108,6 +113,22 @@ class Canvas {
 };
 
 }  // namespace
+
+std::string encode_png(const std::vector<Color>& pixels, int columns) {
+  static_assert(sizeof(Color) == 3);
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = static_cast<png_uint_32>(columns);
+  image.height = static_cast<png_uint_32>(std::ssize(pixels) / columns);
+  image.format = PNG_FORMAT_RGB;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, nullptr) == 0) {
+    throw ResourceError(std::string("the PNG could not be made: ") + image.message);
+  }
+  bytes.resize(size);
+  return bytes;
+}
 
 std::string render_png(const Figure& figure) {
   Canvas canvas(figure.width * magnification, figure.height * magnification);

@@ -29,6 +29,31 @@ std::string element(const Box& box) {
                      box.corner.x, box.corner.y, box.width, box.height, hex(box.color));
 }
 
+std::string in_base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t first = 0; first < bytes.size(); first += 3) {
+    const std::string_view group = bytes.substr(first, 3);
+    unsigned bits = 0;
+    for (std::size_t index = 0; index < 3; ++index) {
+      bits = bits << 8 | (index < group.size() ? static_cast<unsigned char>(group[index]) : 0);
+    }
+    for (std::size_t index = 0; index < 4; ++index) {
+      text += index <= group.size() ? digits[bits >> (18 - 6 * index) & 63] : '=';
+    }
+  }
+  return text;
+}
+
+std::string element(const Image& image) {
+  return fmt::format(
+      R"(<image x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" preserveAspectRatio="none" )"
+      R"(style="image-rendering:pixelated" href="data:image/png;base64,{}"/>)"
+      "\n",
+      image.corner.x, image.corner.y, image.width, image.height,
+      in_base64(encode_png(image.pixels, image.columns)));
+}
+
 std::string element(const Label& label) {
   if (label.text.empty()) {
     return {};

@@ -1,0 +1,73 @@
+// Tables of numbers, as programs and spreadsheets save them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "headrace/io/line_reader.hpp"
+
+namespace headrace::io {
+
+/// Fields are set apart by commas, semicolons, tabs, bars or blanks: whichever makes the most numbers of the
+/// first lines. They may be quoted, and have decimal commas. Empty rows are passed over, as are comments
+/// after `#`, `%` or `//`. Lines before the first row of numbers are titles, and one may name the columns.
+class TableReader {
+ public:
+  explicit TableReader(LineReader lines);
+
+  /// Of every row. It is 0 if there is no row with two numbers.
+  std::size_t columns() const { return columns_; }
+  /// One for each column, or none.
+  const std::vector<std::string>& names() const { return names_; }
+  /// The lines before the first row, but for comments and the names.
+  const std::vector<std::string>& titles() const { return titles_; }
+
+  /// Moves to the next row. Throws InputError if that has another number of fields.
+  bool next();
+
+  /// Of the current row. Nothing for an empty field, or one such as `NA`. Throws InputError for other text.
+  std::optional<double> number(std::size_t column);
+
+  /// What the user should know of the rows that have been read.
+  std::vector<std::string> notes() const;
+
+  const std::string& name() const { return lines_.input().name(); }
+  /// Throws an InputError of the form `file:line: cause`.
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  struct Line {
+    std::string text;
+    std::int64_t number;
+  };
+
+  std::optional<std::string_view> next_line();
+  void split(std::string_view line);
+  std::size_t count_numbers(std::string_view line);
+  void choose_delimiter();
+  void find_first_row();
+  void choose_names(const std::vector<std::string>& before);
+  std::optional<double> unusual_number(std::size_t column);
+
+  LineReader lines_;
+  std::deque<Line> ahead_;
+  std::string held_;  ///< The current line, if it came from those or was joined from several.
+  std::int64_t line_number_ = 0;
+
+  char delimiter_ = ' ';
+  std::size_t columns_ = 0;
+  std::vector<std::string> names_;
+  std::vector<std::string> titles_;
+  std::vector<std::string_view> fields_;
+
+  bool has_points_ = false;
+  std::string first_with_comma_;
+  bool commas_may_group_ = true;  ///< Whether each number with a comma looks like `12,345`.
+};
+
+}  // namespace headrace::io
