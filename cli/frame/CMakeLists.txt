@@ -12,6 +12,7 @@ add_library(headrace_frame STATIC
   invocation.cpp
   nearest.cpp
   parser.cpp
+  point_flags.cpp
   progress_line.cpp
   ranks.cpp
   values.cpp

@@ -1,17 +1,12 @@
 #include "frame/common_flags.hpp"
 
 #include "frame/values.hpp"
+#include "headrace/io/file_names.hpp"
 
 namespace headrace::cli {
 
 std::string output_extension(const CommonOptions& common) {
-  const std::filesystem::path name = lower_case(common.output.value_or("").filename().string());
-  for (const char* compressed : {".gz", ".bgz", ".zst", ".bz2", ".xz"}) {
-    if (name.extension() == compressed) {
-      return name.stem().extension();
-    }
-  }
-  return name.extension();
+  return io::extension_of(common.output.value_or(""));
 }
 
 Flag threads_flag(int& threads) {

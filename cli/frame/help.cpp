@@ -38,7 +38,8 @@ std::string synopsis(const Argument& argument) {
 
 std::string flag_entry(const Flag& flag, const Usage& usage) {
   const std::string letter{'-', flag.letter};
-  const std::string name = usage.find(letter) == &flag ? fmt::format("{}, {}", letter, flag.name) : flag.name;
+  const std::string other = usage.find(letter) == &flag ? letter : flag.alias;
+  const std::string name = other.empty() ? flag.name : fmt::format("{}, {}", other, flag.name);
   if (flag.value.empty()) {
     return help_entry(name, flag.help);
   }

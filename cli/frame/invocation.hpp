@@ -46,6 +46,9 @@ class Invocation {
   io::Output& open_output(const std::filesystem::path& path,
                           const std::vector<std::filesystem::path>& inputs);
 
+  /// For reading and writing with several threads.
+  CpuExecutor& cpu() { return context_.cpu(); }
+
   /// Waits for the GPU that was named, and throws if it cannot be used. No output may be touched from here
   /// until `begin_write`.
   Context& begin_compute();

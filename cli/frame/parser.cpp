@@ -19,6 +19,7 @@ using Words = std::span<const std::string_view>;
 struct GivenFlag {
   const Flag* flag = nullptr;
   std::string_view value;
+  std::optional<std::string_view> second_value{};
 };
 
 struct CommandLine {
@@ -50,7 +51,7 @@ class Splitter {
         line_.arguments.push_back(word);
       } else if (word == "--") {
         line_.flags_ended = true;
-      } else if (word.starts_with("--")) {
+      } else if (word.starts_with("--") || (word.size() > 2 && usage_->find(word) != nullptr)) {
         take_long_flag(word);
       } else {
         take_letters(word.substr(1));
@@ -91,6 +92,8 @@ class Splitter {
       take_undeclared(name);
     } else if (flag->value.empty() && joined_value) {
       line_.mistakes.push_back(name + " takes no value");
+    } else if (flag->value.find(' ') != std::string::npos) {
+      take_pair(name, *flag, joined_value);
     } else if (flag->value.empty() || joined_value) {
       line_.flags.push_back({flag, joined_value.value_or("")});
     } else if (words_.empty()) {
@@ -99,6 +102,16 @@ class Splitter {
     } else {
       line_.flags.push_back({flag, next_word()});
     }
+  }
+
+  void take_pair(const std::string& name, const Flag& flag, std::optional<std::string_view> joined_value) {
+    if (words_.size() < (joined_value ? 1 : 2)) {
+      line_.mistakes.push_back(fmt::format("{} needs two values: {}", name, flag.value));
+      line_.lacks_value = &flag;
+      return;
+    }
+    const std::string_view first = joined_value ? *joined_value : next_word();
+    line_.flags.push_back({&flag, first, next_word()});
   }
 
   void take_undeclared(const std::string& name) {
@@ -166,7 +179,8 @@ void set_flags(const std::vector<GivenFlag>& flags) {
   for (auto given = flags.begin(); given != flags.end(); ++given) {
     const Flag* flag = given->flag;
     if (flag->repeats || std::ranges::find(given + 1, flags.end(), flag, &GivenFlag::flag) == flags.end()) {
-      call(flag->set, flag->name, given->value);
+      call(flag->set, flag->name,
+           given->second_value ? fmt::format("{} {}", given->value, *given->second_value) : given->value);
     }
   }
 }

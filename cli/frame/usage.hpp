@@ -38,10 +38,12 @@ class Setter {
 };
 
 struct Flag {
-  std::string name;  ///< Such as `--output`.
-  char letter = 0;   ///< Its short form, if it has one.
+  std::string name;     ///< Such as `--output`.
+  char letter = 0;      ///< Its short form, if it has one.
+  std::string alias{};  ///< Another program's spelling of it, such as `-txe`.
   /// What the help calls its value. Empty for a toggle. One that ends in `,...` is a list, and one that ends
-  /// in `FILE` may be a file as well as one of its choices.
+  /// in `FILE` may be a file as well as one of its choices. One with a blank, such as `W H`, takes two words,
+  /// which `set` gets with a blank between them.
   std::string value{};
   std::string help{};
   std::string by_default{};  ///< What holds without the flag. Every flag with a value must say.
@@ -79,7 +81,8 @@ struct Usage {
   const Flag* find(std::string_view word) const {
     for (const FlagGroup& group : groups) {
       for (const Flag& flag : group.flags) {
-        if (word == flag.name || (flag.letter != 0 && word == std::string{'-', flag.letter})) {
+        if (word == flag.name || (!flag.alias.empty() && word == flag.alias) ||
+            (flag.letter != 0 && word == std::string{'-', flag.letter})) {
           return &flag;
         }
       }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -12,34 +10,9 @@
 #include "headrace/core/error.hpp"
 
 namespace headrace::cli {
-namespace {
-
-template <class Number>
-std::optional<Number> read_all_of(std::string_view text) {
-  if (text.starts_with('+')) {
-    text.remove_prefix(1);
-  }
-  Number number{};
-  const auto [end, error] =
-      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), number);
-  if (error != std::errc() || end != std::to_address(text.end())) {
-    return std::nullopt;
-  }
-  return number;
-}
-
-}  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return lowered;
-}
 
 int parse_whole_number(std::string_view text, int least, int most) {
-  const std::optional<int> number = read_all_of<int>(text);
+  const std::optional<int> number = io::to_number<int>(text);
   if (!number || *number < least || *number > most) {
     throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
   }
@@ -51,7 +24,7 @@ int parse_count(std::string_view text, int most) {
 }
 
 double parse_number(std::string_view text) {
-  const std::optional<double> number = read_all_of<double>(text);
+  const std::optional<double> number = io::to_number<double>(text);
   if (!number || !std::isfinite(*number)) {
     throw InputError(fmt::format("'{}' is not a number", text));
   }

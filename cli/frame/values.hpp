@@ -10,10 +10,11 @@
 #include <vector>
 
 #include "headrace/core/bytes.hpp"
+#include "headrace/io/text.hpp"
 
 namespace headrace::cli {
 
-std::string lower_case(std::string_view text);
+using io::lower_case;
 
 int parse_whole_number(std::string_view text, int least, int most);
 
@@ -22,6 +23,15 @@ int parse_count(std::string_view text, int most);
 
 /// A finite decimal number.
 double parse_number(std::string_view text);
+
+/// What `parse` makes of each word of a flag that takes two.
+template <class Parse>
+auto both(Parse parse) {
+  return [parse](std::string_view text) {
+    const std::size_t blank = text.find(' ');
+    return std::array{parse(text.substr(0, blank)), parse(text.substr(blank + 1))};
+  };
+}
 
 /// The pieces between commas.
 std::vector<std::string_view> split_list(std::string_view text);

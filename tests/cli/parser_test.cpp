@@ -20,15 +20,17 @@ class Parser : public testing::Test {
   }
 
   Usage usage(Arity files = Arity::any) {
-    const FlagGroup own = {"Own",
-                           {{.name = "--only", .letter = 'o', .set = log("only")},
-                            {.name = "--hide", .letter = 'h', .set = log("hide")},
-                            {.name = "--each",
-                             .letter = 'e',
-                             .value = "X",
-                             .by_default = "no",
-                             .repeats = true,
-                             .set = log("e")}}};
+    const FlagGroup own = {
+        "Own",
+        {{.name = "--only", .letter = 'o', .set = log("only")},
+         {.name = "--hide", .letter = 'h', .set = log("hide")},
+         {.name = "--size", .alias = "-os", .value = "W H", .by_default = "no", .set = log("size")},
+         {.name = "--each",
+          .letter = 'e',
+          .value = "X",
+          .by_default = "no",
+          .repeats = true,
+          .set = log("e")}}};
     const FlagGroup frames = {
         "Frame's",
         {{.name = "--output", .letter = 'o', .value = "X", .by_default = "no", .set = log("out")}}};
@@ -49,6 +51,13 @@ TEST_F(Parser, LettersCombineAndAValueMayBeAnything) {
   EXPECT_EQ(calls({"-hoefoo"}), "hide=;only=;e=foo;");
   EXPECT_EQ(calls({"-oe", "-x", "-e", "", "--each=", "--each=a=b", "-e", "--"}),
             "only=;e=-x;e=;e=;e=a=b;e=--;");
+}
+
+TEST_F(Parser, AFlagMayTakeTwoWordsAndHaveAnAlias) {
+  EXPECT_EQ(calls({"--size", "-1", "-2", "a"}), "file=a;size=-1 -2;");
+  EXPECT_EQ(calls({"-os", "1", "2"}), "size=1 2;");
+  EXPECT_THAT([&] { calls({"--size", "1"}); }, ThrowsMessage<UsageError>("--size needs two values: W H"));
+  EXPECT_THAT(help_text("job", usage()), HasSubstr("-os, --size W H"));
 }
 
 TEST_F(Parser, AFlagCountsWhereItWasLastGiven) {
