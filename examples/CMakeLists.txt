@@ -8,3 +8,5 @@ headrace_add_example(seq seq/grep.cpp ARGUMENTS examples/seq/mt_human.fa EXPECT 
 headrace_add_example(seq seq/find.cpp EXPECT "read at 4 to 16 on \\+, distance 1.read at 21 to 33 on -, distance 0")
 headrace_add_example(seq seq/pairs.cpp EXPECT "score 15: 2=1I9=")
 headrace_add_example(core core/containers.cpp EXPECT "97 takes 118 steps")
+headrace_add_example(geometry geometry/hull.cpp ARGUMENTS examples/geometry/bracket.xyz EXPECT "10 vertices, 7 faces, volume 18000")
+headrace_add_example(terrain terrain/catchment.cpp ARGUMENTS examples/terrain/survey.csv EXPECT "has [0-9]+ of 750000 square metres")

@@ -1,0 +1,2 @@
+target_sources(headrace PRIVATE hull.cpp)
+target_link_libraries(headrace PRIVATE headrace::geometry)
