@@ -18,12 +18,13 @@ nanobind_add_module(headrace_python NB_DOMAIN headrace NB_SUPPRESS_WARNINGS NOMI
   bindings/frame/gil.cpp
   bindings/frame/keywords.cpp
   bindings/frame/module.cpp
+  bindings/frame/points.cpp
   bindings/frame/session.cpp
   bindings/frame/table.cpp
   bindings/frame/transfers.cpp)
 set_target_properties(headrace_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 target_include_directories(headrace_python PRIVATE bindings ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(headrace_python PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(headrace_python PRIVATE headrace::io fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 # Our CUDA runtime and our templates must not stand in for another extension's, nor the reverse.
 target_link_options(headrace_python PRIVATE LINKER:--exclude-libs,ALL)
 # nanobind's own sources are not written for our warnings.

@@ -21,6 +21,11 @@ def readable_file(path: Path) -> bytes:
     return b"./-" if name == "-" else os.fsencode(name)
 
 
+def writable_file(path: Path) -> bytes:
+    name = os.path.expanduser(path)  # noqa: PTH111
+    return b"./-" if name == "-" else os.fsencode(name)
+
+
 def name_or_file(value: Path | None) -> str | None:
     """For a keyword that takes a built-in name or a file. A path object must not pass for such a name."""
     if not isinstance(value, os.PathLike):

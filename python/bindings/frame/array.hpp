@@ -6,7 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
+#include "headrace/core/error.hpp"
+#include "headrace/core/transfer.hpp"
 #include "headrace/core/view.hpp"
 
 namespace headrace::python {
@@ -24,6 +27,7 @@ class Array {
   std::size_t dimensions() const { return array_.ndim(); }
   std::int64_t extent(std::size_t dimension) const;
   bool on_gpu() const;
+  Memory memory() const { return on_gpu() ? Memory::gpu : Memory::host; }
   /// Whether the elements follow one another in C's order, each aligned to its size.
   bool is_dense() const;
   bool overlaps(const Array& other) const;
@@ -38,7 +42,25 @@ class Array {
   View<const std::byte> bytes() const;
   View<std::byte> writable_bytes() const;
 
+  /// The same two as elements, which must be of this type.
+  template <class T>
+  View<const T> view() const {
+    return elements<const T>(bytes());
+  }
+  template <class T>
+  View<T> writable_view() const {
+    return elements<T>(writable_bytes());
+  }
+
  private:
+  template <class T, class Byte>
+  View<T> elements(View<Byte> memory) const {
+    if (!holds<std::remove_const_t<T>>()) {
+      throw InputError("the job cannot take an array of " + dtype() + " here");
+    }
+    return {reinterpret_cast<T*>(memory.data()), memory.size() / std::int64_t{sizeof(T)}};
+  }
+
   nb::ndarray<nb::ro> array_;
   bool writable_;
 };

@@ -6,6 +6,7 @@
 #include "frame/array.hpp"
 #include "frame/context_pool.hpp"
 #include "frame/gil.hpp"
+#include "frame/points.hpp"
 #include "frame/session.hpp"
 #include "frame/table.hpp"
 #include "frame/text.hpp"
@@ -58,6 +59,7 @@ void bind_all(nb::module_& native) {
   bind_session(native);
   bind_array(native);
   bind_table(native);
+  bind_points(native);
 
 #define HEADRACE_MODULE(name) bind_module(native.def_submodule(#name), bind_##name);
 #include "modules.inc"  // NOLINT(readability-duplicate-include)

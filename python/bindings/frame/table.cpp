@@ -1,30 +1,18 @@
 #include "frame/table.hpp"
 
-#include <nanobind/ndarray.h>
-
 #include <algorithm>
 #include <functional>
-#include <memory>
 #include <utility>
 
 #include "frame/gil.hpp"
+#include "frame/results.hpp"
 #include "frame/text.hpp"
 
 namespace headrace::python {
 namespace {
 
-template <class T>
-nb::object to_array(std::vector<T> values) {
-  auto owned = std::make_unique<std::vector<T>>(std::move(values));
-  owned->reserve(1);  // NumPy takes no null pointer.
-  const nb::capsule owner(owned.get(),
-                          [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
-  std::vector<T>* const kept = owned.release();
-  return nb::ndarray<nb::numpy, T>(kept->data(), {kept->size()}, owner).cast();
-}
-
 /// Names come again and again, so recent fields share their objects.
-nb::list to_list(std::string_view text, const std::vector<std::int64_t>& ends) {
+nb::list list_of_fields(std::string_view text, const std::vector<std::int64_t>& ends) {
   constexpr std::size_t rows_between_signals = 1 << 16;
   std::vector<std::pair<std::string_view, nb::handle>> recent(std::min<std::size_t>(ends.size(), 4096));
   nb::list list;
@@ -43,14 +31,6 @@ nb::list to_list(std::string_view text, const std::vector<std::int64_t>& ends) {
     if (row % rows_between_signals == 0) {
       handle_signals();
     }
-  }
-  return list;
-}
-
-nb::list warnings_of(const Table& table) {
-  nb::list list;
-  for (const std::string& warning : table.warnings) {
-    list.append(to_str(warning));
   }
   return list;
 }
@@ -102,7 +82,7 @@ nb::dict Table::take_columns() {
     } else if (column.kind == Kind::real) {
       columns[column.name.c_str()] = to_array(std::move(column.reals));
     } else {
-      columns[column.name.c_str()] = to_list(column.text, column.integers);
+      columns[column.name.c_str()] = list_of_fields(column.text, column.integers);
     }
   }
   return columns;
@@ -114,7 +94,7 @@ void bind_table(nb::module_& native) {
       .def("first_row", &Table::first_row)
       .def("take_columns", &Table::take_columns)
       .def("device", [](const Table& table) { return to_str(to_string(table.device)); })
-      .def("warnings", warnings_of);
+      .def("warnings", [](const Table& table) { return to_list(table.warnings); });
 }
 
 }  // namespace headrace::python

@@ -80,6 +80,9 @@ class _NumPy(Operand):
     def empty(self, shape: tuple[int, ...], dtype: str) -> Operand:
         return _NumPy("the result", np.empty(shape, dtype))
 
+    def adopt(self, array: Any) -> Any:
+        return array
+
     def prepare_to_write(self) -> None:
         if not self.array.flags.writeable:
             raise InputError(f"{self.name} is read-only")
@@ -122,6 +125,9 @@ class _Torch(Operand):
         torch = sys.modules["torch"]
         return _Torch("the result", torch.empty(shape, dtype=getattr(torch, dtype), device=self.array.device))
 
+    def adopt(self, array: Any) -> Any:
+        return sys.modules["torch"].from_numpy(array).to(self.array.device)
+
     def prepare_to_write(self) -> None:
         # So that autograd notices if it had saved the old values.
         if not self.array.is_inference():
@@ -155,6 +161,10 @@ class _CuPy(Operand):
     def empty(self, shape: tuple[int, ...], dtype: str) -> Operand:
         with self.array.device:
             return _CuPy("the result", sys.modules["cupy"].empty(shape, dtype))
+
+    def adopt(self, array: Any) -> Any:
+        with self.array.device:
+            return sys.modules["cupy"].asarray(array)
 
     def export(self, stream: int | None) -> object:
         with self.array.device:
@@ -195,6 +205,9 @@ class _ForeignOnHost(_NumPy):
         aligned = memory[-memory.ctypes.data % alignment :][:size]
         return _ForeignOnHost("the result", aligned.view(dtype).reshape(shape), self.namespace)
 
+    def adopt(self, array: Any) -> Any:
+        return self.namespace.from_dlpack(array) if self.namespace else array
+
     def result(self) -> Any:
         return self.namespace.from_dlpack(self.array) if self.namespace else self.array
 
@@ -227,6 +240,9 @@ class _ForeignOnGpu(Operand):
         return _ForeignOnGpu(
             "the result", _native.empty_on_gpu(shape, dtype, self.index), self.namespace, self.index
         )
+
+    def adopt(self, array: Any) -> Any:
+        return self.namespace.asarray(array, device=self.result().device) if self.namespace else array
 
     def export(self, stream: int | None) -> object:
         return self.array.__dlpack__(stream=stream)

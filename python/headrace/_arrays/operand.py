@@ -44,6 +44,12 @@ class Operand:
         self._check_dtype(_NUMBERS, "integers or real numbers")
         return self.dense(_NUMBERS[self.dtype])
 
+    def reals(self, dimensions: int, dtype: str | None = None) -> Operand:
+        """A dense form in floating point: without a dtype, float32 if that holds every value."""
+        self.check_dimensions(dimensions)
+        self._check_dtype(_NUMBERS, "integers or real numbers")
+        return self.dense(dtype or ("float32" if self.dtype in {"float32", *_WIDER} else "float64"))
+
     def integers(self, dtype: str, dimensions: int = 1) -> Operand:
         self.check_dimensions(dimensions)
         if self.dtype not in _NUMBERS or not self.is_integer():
@@ -93,6 +99,10 @@ class Operand:
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Operand:
         """A new array of the same library, on the same device."""
+        raise NotImplementedError
+
+    def adopt(self, array: Any) -> Any:
+        """A NumPy array as one of this library, on the same device."""
         raise NotImplementedError
 
     def prepare_to_write(self) -> None:

@@ -1,7 +1,9 @@
 from typing import Any
 
 from headrace._native import core as core
+from headrace._native import geometry as geometry
 from headrace._native import seq as seq
+from headrace._native import terrain as terrain
 from numpy.typing import NDArray
 
 __version__: str
@@ -26,4 +28,7 @@ class Table:
     def warnings(self) -> list[str]: ...
 
 def empty_on_gpu(shape: tuple[int, ...], dtype: str, gpu: int) -> Any: ...
+def read_points(
+    session: Session, paths: list[bytes], keywords: dict[str, Any]
+) -> tuple[NDArray[Any], dict[str, Any], int, list[str]]: ...
 def release_memory() -> int: ...
