@@ -83,10 +83,9 @@ void assist(Context& context, const Pace& pace, const Assistant<Input, Result>& 
     return assistant.pack_result(static_cast<const Result&>(result));
   };
   const Stream<Input, Result> workers{.read = {}, .make_worker = assistant.make_worker, .write = {}};
-  detail::assist(context, pace,
-                 {.unpack_chunk = unpack,
-                  .make_worker = detail::without_types(workers).make_worker,
-                  .pack_result = pack});
+  // nvcc 13.0 garbles this list if it stands in the call.
+  const detail::AnyAssistant untyped{unpack, detail::without_types(workers).make_worker, pack};
+  detail::assist(context, pace, untyped);
 }
 
 }  // namespace headrace::kernel
