@@ -17,12 +17,15 @@ def readable_file(path: Path) -> bytes:
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name)
     if not os.access(name, os.R_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), name)
-    # The library would take "-" for standard input.
-    return b"./-" if name == "-" else os.fsencode(name)
+    return _encoded(name)
 
 
 def writable_file(path: Path) -> bytes:
-    name = os.path.expanduser(path)  # noqa: PTH111
+    return _encoded(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _encoded(name: str) -> bytes:
+    # The library would take "-" for standard input or output.
     return b"./-" if name == "-" else os.fsencode(name)
 
 

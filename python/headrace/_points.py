@@ -7,15 +7,12 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from headrace import _native
-from headrace._arrays import Array, Operand, take
+from headrace._arrays import Array, Operand, cpu_session, take
 from headrace._errors import InputError, warn
 from headrace._files import Path, readable_file, refuse_pipe_named_twice
 
 PointSource: TypeAlias = Array | Path | Sequence[Path]
 Returns: TypeAlias = Literal["all", "first", "last", "single"]
-
-# For work that needs no choice of device.
-ON_CPU: dict[str, Any] = {"device": "cpu", "threads": None, "max_memory": None}
 
 _FOR_FILES = {"x": None, "y": None, "z": None, "classes": None, "returns": "all"}
 
@@ -64,6 +61,6 @@ def _read(files: Sequence[Path], keywords: dict[str, Any]) -> Cloud:
     refuse_pipe_named_twice(paths)
     classes = keywords["classes"]
     keywords["classes"] = () if classes is None else classes if hasattr(classes, "__len__") else [classes]
-    points, crs, skipped, notes = _native.read_points(_native.Session(ON_CPU, -1), paths, keywords)
+    points, crs, skipped, notes = _native.read_points(cpu_session(), paths, keywords)
     warn(notes)
     return Cloud(take(points, "points"), crs, skipped)

@@ -38,6 +38,13 @@ class Array {
     return array_.dtype() == nb::dtype<T>();
   }
 
+  template <class T>
+  void require() const {
+    if (!holds<T>()) {
+      throw InputError("the job cannot take an array of " + dtype() + " here");
+    }
+  }
+
   /// These two throw unless the array is dense, and the second unless it is writable.
   View<const std::byte> bytes() const;
   View<std::byte> writable_bytes() const;
@@ -55,9 +62,7 @@ class Array {
  private:
   template <class T, class Byte>
   View<T> elements(View<Byte> memory) const {
-    if (!holds<std::remove_const_t<T>>()) {
-      throw InputError("the job cannot take an array of " + dtype() + " here");
-    }
+    require<std::remove_const_t<T>>();
     return {reinterpret_cast<T*>(memory.data()), memory.size() / std::int64_t{sizeof(T)}};
   }
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "frame/text.hpp"
 #include "headrace/core/error.hpp"
+#include "headrace/io/text.hpp"
 
 namespace headrace::python {
 
@@ -78,9 +78,7 @@ std::string Keywords::path(const char* name) const {
 
 std::size_t Keywords::place_among(const char* name, std::string_view word,
                                   const std::vector<std::string_view>& words) {
-  const auto found = std::ranges::find_if(words, [word](std::string_view known) {
-    return std::ranges::equal(word, known, {}, [](unsigned char letter) { return std::tolower(letter); });
-  });
+  const auto found = std::ranges::find(words, io::lower_case(word));
   if (found == words.end()) {
     throw InputError(fmt::format("{} must be one of {}, not '{}'", name, fmt::join(words, ", "), word));
   }

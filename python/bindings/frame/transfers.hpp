@@ -45,9 +45,7 @@ class Transfers {
   template <class T>
   static void check(const Array& array) {
     if constexpr (sizeof(T) > 1) {
-      if (!array.holds<T>()) {
-        throw InputError("the job cannot take an array of " + array.dtype() + " here");
-      }
+      array.require<T>();
     }
   }
 

@@ -9,6 +9,11 @@ from headrace._errors import InputError
 _NO_WAIT = -1  # As DLPack has it.
 
 
+def cpu_session() -> _native.Session:
+    """For work that has no choice of device, such as reading a file."""
+    return _native.Session({"device": "cpu", "threads": None, "max_memory": None}, -1)
+
+
 class Call:
     """One job's arrays on their way to the native half. It runs on the GPU of any of them that is on one.
 

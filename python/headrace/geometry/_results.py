@@ -8,13 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headrace import _native
-from headrace._arrays import Operand, take
+from headrace._arrays import Operand, cpu_session, take
 from headrace._files import Path, writable_file
-from headrace._points import ON_CPU
-
-
-def _on_cpu() -> _native.Session:
-    return _native.Session(ON_CPU, -1)
 
 
 class Hull:
@@ -82,14 +77,16 @@ class Hull:
     def neighbors(self) -> Any:
         """For each facet, the one opposite each of its points, or -1."""
         if self.ndim == 3:
-            return self._adopt(_native.geometry.neighbours(_on_cpu(), self._parts).take([1, 2, 0], axis=1))
+            return self._adopt(
+                _native.geometry.neighbours(cpu_session(), self._parts).take([1, 2, 0], axis=1)
+            )
         edges = np.arange(self.nsimplex)
         return self._adopt(np.column_stack([np.roll(edges, -1), np.roll(edges, 1)]))
 
     @cached_property
     def equations(self) -> Any:
         """Each facet's outward unit normal and offset, rounded."""
-        return self._adopt(_native.geometry.planes(_on_cpu(), self._parts))
+        return self._adopt(_native.geometry.planes(cpu_session(), self._parts))
 
     @cached_property
     def coplanar(self) -> Any:
@@ -109,7 +106,9 @@ class Hull:
 
         The default is the tolerance of rounding, as in Qhull.
         """
-        vertices, corners, offsets = _native.geometry.merge(_on_cpu(), self._parts, {"tolerance": tolerance})
+        vertices, corners, offsets = _native.geometry.merge(
+            cpu_session(), self._parts, {"tolerance": tolerance}
+        )
         return np.split(vertices[corners], offsets[1:])[:-1]
 
     def write(
@@ -121,7 +120,7 @@ class Hull:
         tolerance: float | None = None,
     ) -> None:
         """Save it, by default in the format that the extension names."""
-        _native.geometry.write(_on_cpu(), self._parts, {**locals(), "path": writable_file(path)})
+        _native.geometry.write(cpu_session(), self._parts, {**locals(), "path": writable_file(path)})
 
 
 class Hulls(Sequence[Hull]):

@@ -6,11 +6,10 @@ import errno
 import io
 import os
 import sys
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Protocol, SupportsBytes, TypeAlias
 
-from headrace._errors import InputError, InputWarning
+from headrace._errors import InputError, warn
 from headrace._files import exists, readable_file, refuse_pipe_named_twice
 
 
@@ -75,12 +74,12 @@ def parts_of_two(first: object, second: object, roles: tuple[str, str]) -> tuple
 
 
 def warn_of_bare_name(value: object, role: str) -> None:
-    """For a public function to call on what it searches: "swissprot" is letters too, but hardly meant so."""
+    """For what is searched: "swissprot" is letters too, but hardly meant so."""
     if not isinstance(value, str) or len(value) > _LONGEST_BARE_NAME:
         return
     if value.isalpha() and not value.isupper() and value.upper().strip("ACGTUN"):
         message = f"{role}: there is no file {value!r}, so these letters are searched"
-        warnings.warn(f"{message}. If that is meant, write them in upper case", InputWarning, stacklevel=3)
+        warn([f"{message}. If that is meant, write them in upper case"])
 
 
 def _gather(

@@ -23,6 +23,7 @@ class Filled(Raster):
     total_raise: float
     largest_raise: float
     device: str
+    _keeps_file_type = True
     _theme = "raise"
     _legend = "depth of fill"
     _figures = ("cells_raised", "total_raise")

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from headrace import _native
-from headrace._arrays import Array, Call, Operand, take
+from headrace._arrays import Array, Call, Operand, cpu_session, take
 from headrace._errors import InputError, warn
 from headrace._files import Path, readable_file, writable_file
-from headrace._points import ON_CPU
 
 # In the order of the library's NumberType.
 _TYPES = ("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64")
@@ -47,6 +46,7 @@ class Raster:
 
     values: Any
     _place: dict[str, Any]
+    _keeps_file_type = False
     _theme = "surface"
     _relief: Any = None
     _legend = ""
@@ -82,7 +82,7 @@ class Raster:
     @staticmethod
     def read(path: Path) -> Raster:
         """The first band of a GeoTIFF, or an ESRI ASCII grid."""
-        values, place, notes = _native.terrain.read_raster(_native.Session(ON_CPU, -1), readable_file(path))
+        values, place, notes = _native.terrain.read_raster(cpu_session(), readable_file(path))
         warn(notes)
         return made(Raster, values, place)
 
@@ -147,7 +147,7 @@ class Raster:
         call = _call(cells)
         keywords = {"path": writable_file(path), "format": format, "compress": compress}
         place = self._place
-        if self._theme != "raise" and not cells.is_integer():
+        if not self._keeps_file_type and not cells.is_integer():
             # The values may have been changed to ones that their first file's type cannot hold.
             place = place | storage(cells.dtype, self.nodata)
         warn(_native.terrain.write_raster(call.session, call.read(cells), place, keywords))
@@ -190,7 +190,7 @@ def storage(dtype: str, nodata: float | None) -> dict[str, Any]:
 
 
 def _call(cells: Operand) -> Call:
-    return Call({**ON_CPU, "device": "auto"}, cells)
+    return Call({"device": "auto", "threads": None, "max_memory": None}, cells)
 
 
 def _with_gaps(values: Any, nodata: float | None) -> Operand:

@@ -250,11 +250,12 @@ Mesh merge_coplanar(CpuExecutor& cpu, const Hull& hull, std::optional<double> to
   if (tolerance && !(*tolerance >= 0)) {
     throw InputError(fmt::format("the tolerance must be a distance from 0 up, not {}", *tolerance));
   }
-  const double distance = tolerance.value_or(rounding_tolerance(hull));
+  const double rounding = rounding_tolerance(hull);
+  const double distance = tolerance.value_or(rounding);
   Mesh mesh{hull.dimension, hull.span, hull.vertices, hull.coordinates};
   if (hull.span == 3) {
     FaceGrower(cpu, hull, distance).add_faces(mesh);
-    mesh = without_tiny_edges(mesh, std::min(distance, rounding_tolerance(hull)));
+    mesh = without_tiny_edges(mesh, std::min(distance, rounding));
     return with_only(mesh, find_true_corners(mesh));
   }
   if (hull.span == 2) {
