@@ -15,7 +15,7 @@ namespace headrace::python {
 /// A job's arrays as its executor sees them. Only an array on the host, in a job on a GPU, is copied.
 class Transfers {
  public:
-  explicit Transfers(Executor& executor) : executor_(&executor) {}
+  Transfers(Context& context, Executor& executor) : context_(&context), executor_(&executor) {}
 
   /// `std::byte` and `std::uint8_t` take any dtype, and any other type must be the array's.
   template <class T>
@@ -53,6 +53,7 @@ class Transfers {
   View<const std::byte> input_bytes(const Array& array);
   View<std::byte> output_bytes(const Array& array);
 
+  Context* context_;
   Executor* executor_;
   std::vector<Copy> copies_;
 };

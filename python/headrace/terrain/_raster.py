@@ -147,7 +147,7 @@ class Raster:
         call = _call(cells)
         keywords = {"path": writable_file(path), "format": format, "compress": compress}
         place = self._place
-        if not self._keeps_file_type and not cells.is_integer():
+        if not (cells.is_integer() or (self._keeps_file_type and _can_hold(place, cells.array))):
             # The values may have been changed to ones that their first file's type cannot hold.
             place = place | storage(cells.dtype, self.nodata)
         warn(_native.terrain.write_raster(call.session, call.read(cells), place, keywords))
@@ -187,6 +187,18 @@ def made(kind: type[_Kind], values: Any, place: dict[str, Any], **attributes: An
 
 def storage(dtype: str, nodata: float | None) -> dict[str, Any]:
     return {"type": _TYPES.index(dtype), "nodata": nodata, "scale": 1.0, "offset": 0.0}
+
+
+def _can_hold(place: dict[str, Any], values: Any) -> bool:
+    """Whether a file of that type, scale and offset gives the values back."""
+    if not isinstance(values, np.ndarray):
+        return False
+    known = values[~np.isnan(values)]
+    dtype = np.dtype(_TYPES[place["type"]])
+    stored = (known.astype(np.float64) - place["offset"]) / place["scale"]
+    with np.errstate(invalid="ignore", over="ignore"):
+        stored = (stored if dtype.kind == "f" else stored.round()).astype(dtype)
+    return np.allclose(stored * place["scale"] + place["offset"], known, rtol=1e-14, atol=0)
 
 
 def _call(cells: Operand) -> Call:

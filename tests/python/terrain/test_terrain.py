@@ -65,7 +65,9 @@ def test_changed_values_are_not_rounded_to_their_files_type(tmp_path):
     Raster([[1, 2]], cell_size=1).write(tmp_path / "whole.asc")
     raster = Raster.read(tmp_path / "whole.asc")
     raster.values += 0.25
-    for changed in (raster, fill(raster)):
+    filled = fill(tmp_path / "whole.asc")
+    filled.values += 0.25
+    for changed in (raster, fill(raster), filled):
         changed.write(tmp_path / "changed.tif")
         assert Raster.read(tmp_path / "changed.tif").values.tolist() == [[1.25, 2.25]]
 
