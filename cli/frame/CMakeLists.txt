@@ -10,7 +10,6 @@ add_library(headrace_frame STATIC
   help.cpp
   interrupts.cpp
   invocation.cpp
-  nearest.cpp
   parser.cpp
   point_flags.cpp
   progress_line.cpp

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "frame/help.hpp"
-#include "frame/nearest.hpp"
+#include "headrace/io/nearest.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -43,11 +43,11 @@ std::vector<std::string> guess_paths(Commands commands, std::string_view path, W
   std::ranges::transform(paths, std::back_inserter(names), [](const auto& pair) { return pair.first; });
 
   std::vector<std::string> guesses;
-  for (const std::string& name : nearest(words.front(), names)) {
+  for (const std::string& name : io::nearest(words.front(), names)) {
     for (const std::string& guess : paths.at(name)) {
       // After a mistyped module, the next word may well tell the command.
       const std::vector<std::string> further =
-          nearest(words.size() > 1 ? words[1] : "", next_words(commands, guess));
+          io::nearest(words.size() > 1 ? words[1] : "", next_words(commands, guess));
       guesses.push_back(further.size() == 1 ? joined(guess, further.front()) : guess);
     }
   }
@@ -86,7 +86,7 @@ const CommandEntry* find_command(Commands commands, std::string& path, Words& wo
         std::ranges::find_if(commands, [&](const auto& entry) { return is_under(entry, longer); });
     if (found == commands.end()) {
       throw UsageError(fmt::format("there is no command '{}'{}", longer,
-                                   did_you_mean(guess_paths(commands, path, words))));
+                                   io::did_you_mean(guess_paths(commands, path, words))));
     }
     path = longer;
     words = words.subspan(1);

@@ -14,10 +14,10 @@
 #include "frame/command_tree.hpp"
 #include "frame/failure.hpp"
 #include "frame/help.hpp"
-#include "frame/nearest.hpp"
 #include "frame/parser.hpp"
 #include "frame/ranks.hpp"
 #include "frame/version_text.hpp"
+#include "headrace/io/nearest.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -49,8 +49,8 @@ ExitStatus answer_without_command(Commands commands, std::string_view path, Word
     print(overview(commands, path) + '\n');
   } else if (words.front() == "--version" || (words.front() == "--json" && holds(words, "--version"))) {
     print_version(words);
-  } else if (const auto meant = nearest(words.front(), {"--help", "--version"}); !meant.empty()) {
-    throw UsageError(fmt::format("unknown flag {}{}", words.front(), did_you_mean(meant)));
+  } else if (const auto meant = io::nearest(words.front(), {"--help", "--version"}); !meant.empty()) {
+    throw UsageError(fmt::format("unknown flag {}{}", words.front(), io::did_you_mean(meant)));
   } else {
     throw UsageError(fmt::format("a command must come before {}", words.front()));
   }

@@ -97,6 +97,13 @@ void Invocation::warn(const std::vector<std::string>& messages) {
   }
 }
 
+void Invocation::narrate(std::string_view lines) {
+  if (!options_.json && !options_.quiet) {
+    console_->clear();
+    print(lines);
+  }
+}
+
 void Invocation::finish() {
   begin_write();
   // A full disk shows here, before any file has taken its name.

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "frame/nearest.hpp"
 #include "frame/values.hpp"
+#include "headrace/io/nearest.hpp"
 
 namespace headrace::cli {
 namespace {
@@ -122,7 +122,8 @@ class Splitter {
     } else {
       // The whole word, since it may be a long flag with one dash.
       const std::string_view typed = word_.substr(0, word_.find('='));
-      line_.mistakes.push_back("unknown flag " + name + did_you_mean(nearest(typed, flag_names(*usage_))));
+      line_.mistakes.push_back("unknown flag " + name +
+                               io::did_you_mean(io::nearest(typed, flag_names(*usage_))));
     }
   }
 
@@ -136,7 +137,7 @@ class Splitter {
 std::string guess_choice(const Setter& set, std::string_view value) {
   for (const std::string_view item : split_list(value)) {
     if (std::ranges::find(set.choices(), lower_case(item)) == set.choices().end()) {
-      return did_you_mean(nearest(item, set.choices()));
+      return io::did_you_mean(io::nearest(item, set.choices()));
     }
   }
   return "";

@@ -19,8 +19,10 @@ headrace_add_library(io
     decompress.cpp
     destination.cpp
     encoding.cpp
+    growing_file.cpp
     input.cpp
     line_reader.cpp
+    nearest.cpp
     npy.cpp
     output.cpp
     plot/figure.cpp

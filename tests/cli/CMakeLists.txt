@@ -30,9 +30,9 @@ endif()
 
 # Not the whole frame, whose JSON library is very slow to compile for a fuzzer.
 set(frame ${PROJECT_SOURCE_DIR}/cli/frame)
-headrace_add_fuzzer(cli-parser SOURCES parser_fuzzer.cpp ${frame}/common_flags.cpp ${frame}/nearest.cpp
+headrace_add_fuzzer(cli-parser SOURCES parser_fuzzer.cpp ${frame}/common_flags.cpp
                                        ${frame}/parser.cpp ${frame}/values.cpp
-                    LIBRARIES headrace::core fmt::fmt CORPUS seeds)
+                    LIBRARIES headrace::io fmt::fmt CORPUS seeds)
 if(TARGET fuzz-cli-parser)
   target_include_directories(fuzz-cli-parser PRIVATE ${PROJECT_SOURCE_DIR}/cli)
 endif()

@@ -1,4 +1,4 @@
-#include "frame/nearest.hpp"
+#include "headrace/io/nearest.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <optional>
 
-#include "frame/values.hpp"
+#include "headrace/io/text.hpp"
 
-namespace headrace::cli {
+namespace headrace::io {
 namespace {
 
 // Insertions, deletions, replacements and swaps of neighbours: the optimal string alignment distance.
@@ -71,4 +71,4 @@ std::string did_you_mean(const std::vector<std::string>& names) {
   return names.empty() ? "" : fmt::format("; did you mean '{}'?", fmt::join(names, "' or '"));
 }
 
-}  // namespace headrace::cli
+}  // namespace headrace::io
