@@ -32,7 +32,9 @@ test-extra   bcftools              program:bcftools
 test-extra   openmpi-bin           program:mpirun
 test-extra   fasta3                program:ssearch36
 test-extra   gdal-bin              program:gdal_translate
+test-extra   iqtree                program:iqtree2
 test-extra   mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data
+test-extra   mrbayes               program:mb
 test-extra   ncbi-blast+           program:blastp
 test-extra   ragout-examples       path:/usr/share/doc/ragout/examples
 test-extra   samtools              program:samtools
@@ -47,6 +49,7 @@ bench-extra  fasta3                program:ssearch36
 bench-extra  gdal-bin              program:gdal_grid
 bench-extra  libhyperscan-dev      header:hs/hs.h
 bench-extra  mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data/DB.fasta.gz
+bench-extra  mrbayes               program:mb
 bench-extra  openmpi-bin           program:mpirun
 bench-extra  ragout-examples       path:/usr/share/doc/ragout/examples
 bench-extra  ripgrep               program:rg

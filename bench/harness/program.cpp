@@ -110,4 +110,13 @@ ScratchFile::~ScratchFile() {
   unlink(path_.c_str());
 }
 
+ScratchFolder::ScratchFolder(std::string_view name) : name_(name) {
+  std::filesystem::create_directory(name_.path());
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(name_.path(), ignored);
+}
+
 }  // namespace headrace::bench

@@ -35,4 +35,18 @@ class ScratchFile {
   std::filesystem::path path_;
 };
 
+/// The same for a folder, which is made, and removed with all that is in it.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(std::string_view name);
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  std::filesystem::path operator/(std::string_view name) const { return name_.path() / name; }
+
+ private:
+  ScratchFile name_;
+};
+
 }  // namespace headrace::bench

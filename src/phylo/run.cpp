@@ -73,7 +73,7 @@ class Runner {
 
   void take(const SampleStep& step) {
     if (step.is_implied) {
-      options_.on_warning("the file asks for no analysis, so it gets `mcmc; sump; sumt;`");
+      options_.on_text("The file asks for no analysis, so it gets `mcmc; sump; sumt;`\n");
     }
     if (step.course.stop_rule && (step.analysis.sampling.runs == 1 || !step.analysis.sampling.diagnose)) {
       options_.on_warning("stoprule has no effect without two runs and mcmcdiagn=yes");

@@ -11,6 +11,7 @@
 #include <random>
 #include <thread>
 
+#include "headrace/io/growing_file.hpp"
 #include "io/descriptor.hpp"
 #include "support/oracle.hpp"
 
@@ -190,6 +191,21 @@ TEST(Output, CompressesByName) {
           << name;
     }
   }
+}
+
+TEST(GrowingFile, CanBeReadAsItGrowsButHasOneWriter) {
+  const test::TemporaryDirectory folder;
+  const fs::path path = folder.write("log", "old\n");
+  {
+    GrowingFile file(path);
+    file.append("one\n");
+    EXPECT_EQ(read_file(path), "old\none\n");
+    EXPECT_THAT(error_of([&] { return GrowingFile(path); }), HasSubstr(path.string()));
+    file.cut(4);
+    file.append("two\n");
+  }
+  EXPECT_EQ(GrowingFile(path).size(), 8);
+  EXPECT_EQ(read_file(path), "old\ntwo\n");
 }
 
 }  // namespace

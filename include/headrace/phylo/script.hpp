@@ -23,7 +23,7 @@ struct ScriptOptions {
   std::string model{};
   /// RAxML's partition file, or a NEXUS file of charsets.
   std::filesystem::path partitions{};
-  /// The starting tree with its lengths: a Newick or NEXUS file, or Newick text if it begins with `(`.
+  /// The starting tree with its lengths: a Newick or NEXUS file, or Newick text if it begins with `(` or `[`.
   std::string tree{};
   /// The name of the outputs, or their folder if it is one or ends with a slash.
   std::filesystem::path output{};

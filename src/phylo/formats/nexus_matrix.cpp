@@ -258,7 +258,9 @@ class MatrixReader {
         row.push_back(read_cell(taxon));
       } else if (shape_->interleaved) {
         return;
-      } else if (!scanner_->skip_blanks() || scanner_->rest().starts_with(';')) {
+      } else if (!scanner_->skip_blanks()) {
+        scanner_->fail("the file ends within the matrix: it is cut off");
+      } else if (scanner_->rest().starts_with(';')) {
         scanner_->fail(short_row(taxon, std::ssize(row)));
       } else {
         before_line_ = std::ssize(row);

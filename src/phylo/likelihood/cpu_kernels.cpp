@@ -81,8 +81,12 @@ class Pruner {
           } else {
             // What the next step reads from far away is asked for during this one.
             const int next = (&step + 1)->right;
-            send(left, right, step.table < 0 ? nullptr : table_of(task, step.table, category), count,
-                 slot(step.target), slot(next >= 0 ? next : step.target));
+            if (step.table < 0) {
+              join(left, right, count, slot(step.target));
+            } else {
+              send(left, right, table_of(task, step.table, category), count, slot(step.target),
+                   slot(next >= 0 ? next : step.target));
+            }
           }
         };
         const auto [lower, higher] = std::minmax(step.left, step.right);
@@ -211,14 +215,15 @@ class Pruner {
       for (int state = 0; state < Width; ++state) {
         allowed[0].states[state] = hn::Load(tag, task.part->code_states + state * codes + first);
       }
-      carry(changes.data(), allowed, table + first, codes);
+      carry(changes.data(), allowed, {hn::Set(tag, 1)}, table + first, codes);
     }
   }
 
-  /// Along a branch. With two vectors at once, each number of a large matrix is loaded half as often.
+  /// Along a branch. With two vectors at once, each number of the matrix is loaded half as often. The factors
+  /// come last, so that the processor finds them while it multiplies.
   template <std::size_t Vectors>
   static HWY_INLINE void carry(const Real* HWY_RESTRICT changes, const std::array<Values, Vectors>& values,
-                               Real* HWY_RESTRICT result, int stride) {
+                               const std::array<Vector, Vectors>& factors, Real* result, int stride) {
     constexpr int rows = Width == 20 ? 5 : 4;
     for (int first = 0; first < Width; first += rows) {
       std::array<std::array<Vector, rows>, Vectors> sums;
@@ -235,8 +240,8 @@ class Pruner {
       }
       for (std::size_t vector = 0; vector < Vectors; ++vector) {
         for (int row = 0; row < rows; ++row) {
-          hn::Store(hn::Add(sums[vector][row], values[vector].states[first + row]), tag,
-                    result + vector * lanes * (Width + 1) + (first + row) * stride);
+          hn::Store(hn::Mul(hn::Add(sums[vector][row], values[vector].states[first + row]), factors[vector]),
+                    tag, result + vector * lanes * (Width + 1) + (first + row) * stride);
         }
       }
     }
@@ -263,27 +268,40 @@ class Pruner {
     return hn::BitCast(tag, hn::ShiftLeft<fraction_bits>(biased));
   }
 
-  /// Brings the largest value to between 1 and 2, which rounds nothing.
-  static HWY_INLINE void rescale(Values& values) {
+  /// Returns the power of two that brings the largest value to between 1 and 2, and stores the exponent that
+  /// the message then has.
+  static HWY_INLINE Vector normaliser(const Values& values, Real* message) {
     Vector even = values.states[0];
     Vector odd = values.states[1];
     for (int state = 2; state < Width; state += 2) {
       even = hn::Max(even, values.states[state]);
       odd = hn::Max(odd, values.states[state + 1]);
     }
-    const Wholes exponent = exponent_of(hn::Abs(hn::Max(even, odd)));
-    const Vector factor =
-        hn::BitCast(tag, hn::ShiftLeft<fraction_bits>(hn::Sub(hn::Set(whole_tag, bias), exponent)));
-    for (Vector& state : values.states) {
-      state = hn::Mul(state, factor);
+    const Wholes power = hn::And(hn::BitCast(whole_tag, hn::Max(even, odd)),
+                                 hn::Set(whole_tag, (2 * bias + 1) << fraction_bits));
+    hn::Store(hn::BitCast(tag, hn::Add(values.exponent, exponent_of(hn::BitCast(tag, power)))), tag,
+              message + Width * lanes);
+    return hn::BitCast(tag, hn::Sub(hn::Set(whole_tag, 2 * bias << fraction_bits), power));
+  }
+
+  /// For the root, which has no branch. The target may be either operand.
+  template <class Left, class Right>
+  static HWY_NOINLINE void join(const Left left, const Right right, int count, Real* target) {
+    for (int pattern = 0; pattern < count; pattern += lanes) {
+      Real* const result = target + pattern * (Width + 1);
+      Values product;
+      multiply(left, right, pattern, product);
+      const Vector factor = normaliser(product, result);
+      for (int state = 0; state < Width; ++state) {
+        hn::Store(hn::Mul(product.states[state], factor), tag, result + state * lanes);
+      }
     }
-    values.exponent = hn::Add(values.exponent, exponent);
   }
 
   /// The target may be either operand.
   template <class Left, class Right>
-  static HWY_NOINLINE void send(const Left left, const Right right, const Real* HWY_RESTRICT changes,
-                                int count, Real* target, const Real* wanted_next) {
+  static HWY_NOINLINE void send(const Left left, const Right right, const Real* changes, int count,
+                                Real* target, const Real* wanted_next) {
     constexpr int vectors = Width == 20 ? 2 : 1;
     for (int pattern = 0; pattern < count; pattern += vectors * lanes) {
       Real* const result = target + pattern * (Width + 1);
@@ -291,18 +309,12 @@ class Pruner {
         hwy::Prefetch(wanted_next + pattern * (Width + 1) + line);
       }
       std::array<Values, vectors> products;
+      std::array<Vector, vectors> factors;
       for (int vector = 0; vector < vectors; ++vector) {
         multiply(left, right, pattern + vector * lanes, products[vector]);
-        rescale(products[vector]);
-        Real* const own = result + vector * lanes * (Width + 1);
-        hn::Store(hn::BitCast(tag, products[vector].exponent), tag, own + Width * lanes);
-        for (int state = 0; changes == nullptr && state < Width; ++state) {
-          hn::Store(products[vector].states[state], tag, own + state * lanes);
-        }
+        factors[vector] = normaliser(products[vector], result + vector * lanes * (Width + 1));
       }
-      if (changes != nullptr) {
-        carry(changes, products, result, lanes);
-      }
+      carry(changes, products, factors, result, lanes);
     }
   }
 

@@ -13,8 +13,7 @@
 namespace headrace::phylo {
 
 /// The files that grow during an analysis: each run's `.p`, each run's `.t` for each tree, and then `.mcmc`
-/// and
-/// `.ss` if it has them.
+/// and `.ss` if it has them.
 std::vector<std::filesystem::path> growing_paths(const Analysis& analysis, const std::filesystem::path& name);
 
 /// Writes those files, in MrBayes's layouts, and keeps the diagnostics that go into them.

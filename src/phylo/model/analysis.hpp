@@ -15,7 +15,7 @@ namespace headrace::phylo {
 struct Prior {
   enum class Family : std::uint8_t {
     fixed,
-    empirical,  ///< Fixed at the data's frequencies.
+    empirical,  ///< Fixed at the data's frequencies. An unknown cell adds its arguments to their counts.
     uniform,
     exponential,
     dirichlet,

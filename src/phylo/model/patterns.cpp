@@ -158,7 +158,7 @@ Patterns find_patterns(const Columns& columns) {
   return patterns;
 }
 
-std::vector<double> count_states(const Part& part) {
+std::vector<double> count_states(const Part& part, double for_unknown) {
   std::vector<double> uses(part.code_sets.size());
   for (std::size_t cell = 0; cell < part.codes.size(); ++cell) {
     uses[part.codes[cell]] += part.weights[cell % part.weights.size()];
@@ -166,8 +166,9 @@ std::vector<double> count_states(const Part& part) {
   std::vector<double> counts(part.states);
   for (std::size_t code = 0; code < uses.size(); ++code) {
     const StateSet set = part.code_sets[code];
-    for (int state = 0; state < part.states && set != all_of(part.states); ++state) {
-      counts[state] += (set >> state & 1) * uses[code] / std::popcount(set);
+    for (int state = 0; state < part.states; ++state) {
+      counts[state] += set == all_of(part.states) ? for_unknown * uses[code]
+                                                  : (set >> state & 1) * uses[code] / std::popcount(set);
     }
   }
   return counts;

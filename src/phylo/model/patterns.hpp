@@ -37,7 +37,7 @@ struct Patterns {
 /// Throws InputError if a part has more than 256 different sets of states.
 Patterns find_patterns(const Columns& columns);
 
-/// Of the cells that are not wholly unknown. An ambiguous one is shared among its states.
-std::vector<double> count_states(const Part& part);
+/// An ambiguous cell is shared among its states, and one that is wholly unknown adds `for_unknown` to each.
+std::vector<double> count_states(const Part& part, double for_unknown);
 
 }  // namespace headrace::phylo

@@ -270,7 +270,8 @@ class Compiler {
     std::vector<double> counts(settings(divisions.front()).states(), 1e-6);
     for (const int division : divisions) {
       const std::vector<double> more =
-          count_states(analysis_.parts[analysis_.divisions[division].parts.front()]);
+          count_states(analysis_.parts[analysis_.divisions[division].parts.front()],
+                       settings(division).frequencies.arguments[0]);
       std::ranges::transform(counts, more, counts.begin(), std::plus());
     }
     const double sum = std::accumulate(counts.begin(), counts.end(), 0.0);

@@ -171,7 +171,9 @@ void set_frequency_prior(const Scope& scope) {
   Prior prior{is_fixed ? Family::fixed : Family::dirichlet, {1}};
   if (is_fixed && !io::to_number(statement.peek(1).text)) {
     statement.expect('(');
-    prior.family = statement.one_of({"equal", "empirical"}) == 0 ? Family::fixed : Family::empirical;
+    // The last is for `+F`, which unlike MrBayes leaves gaps out.
+    const std::size_t source = statement.one_of({"equal", "empirical", "observed"});
+    prior = {source == 0 ? Family::fixed : Family::empirical, {source == 2 ? 0.0 : 1.0}};
     statement.expect(')');
   } else {
     prior.arguments = statement.numbers(tiny, huge);

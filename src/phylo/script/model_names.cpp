@@ -134,7 +134,7 @@ Translation translate(const NamedModel& model, const std::vector<Term>& terms) {
       commands.lset += fmt::format(" ngammacat={}", term.name == "g" ? "4" : term.name.substr(1));
       fix("shapepr");
     } else if (term.name == "f" || term.name == "fc" || term.name == "fu") {
-      commands.prset += " statefreqpr=fixed(empirical)";
+      commands.prset += " statefreqpr=fixed(observed)";
       fix("statefreqpr");
     } else if (term.name == "fq" || term.name == "fe") {
       commands.prset += " statefreqpr=fixed(equal)";

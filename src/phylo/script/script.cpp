@@ -291,7 +291,7 @@ class Interpreter {
   }
 
   void apply_tree() {
-    const bool is_text = options_->tree.starts_with('(');
+    const bool is_text = options_->tree.starts_with('(') || options_->tree.starts_with('[');
     const Text text = is_text ? Text{"the tree", options_->tree}
                               : read_text(io::Input(options_->tree, options_->cancellation));
     std::vector<NamedTree> trees;

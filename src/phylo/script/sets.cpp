@@ -184,8 +184,8 @@ void check_partition(const Partition& partition, const Alignment& alignment, con
     }
   }
   if (const auto first = std::ranges::find(owners, -1); first != owners.end()) {
-    throw InputError(fmt::format("{}{} characters are in no division, of which the first is {}", place,
-                                 std::ranges::count(owners, -1), first - owners.begin() + 1));
+    throw InputError(fmt::format("{}character {} is in no division ({} in all are not)", place,
+                                 first - owners.begin() + 1, std::ranges::count(owners, -1)));
   }
 }
 

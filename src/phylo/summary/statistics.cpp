@@ -57,12 +57,13 @@ Distribution distribution_of(const std::vector<std::span<const double>>& runs, b
   auto first = static_cast<std::size_t>(0.025 * count);
   auto last = static_cast<std::size_t>(0.975 * count);
   if (hpd) {
-    const std::size_t span = static_cast<std::size_t>(std::lround(0.95 * count)) - 1;
+    // As in MrBayes, an interval is measured up to the first value beyond it.
+    const auto span = static_cast<std::size_t>(std::lround(0.95 * count));
     first = 0;
     for (std::size_t other = 1; other + span < all.size(); ++other) {
       first = all[other + span] - all[other] < all[first + span] - all[first] ? other : first;
     }
-    last = first + span;
+    last = first + span - 1;
   }
   return {.mean = mean_of(all),
           .variance = variance_of(all),

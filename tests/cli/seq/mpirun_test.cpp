@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "cli/mpirun.hpp"
 #include "cli/seq/fixture.hpp"
-#include "support/oracle.hpp"
 
 namespace headrace::test {
 namespace {
@@ -15,23 +15,9 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-// Root may run it, on few cores, without the network and without mpirun's own messages. Open MPI leaks.
-constexpr std::string_view mpirun =
-    "env ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe --bind-to none --quiet "
-    "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo";
-
 class MpirunTest : public AlignTest {
  protected:
-  void SetUp() override {
-    HEADRACE_NEED_ORACLE("mpirun");
-    if (run("mpirun --version | grep 'Open MPI'").status != 0) {
-      GTEST_SKIP() << "mpirun is not Open MPI's";
-    }
-  }
-
-  static std::string on(int ranks, std::string_view line) {
-    return fmt::format("{} -n {} {}", mpirun, ranks, line);
-  }
+  void SetUp() override { HEADRACE_NEED_OPEN_MPI(); }
 
   /// Three ranks are busy for hours. Once rank 0 has opened its output, `action` runs with each rank's
   /// process in the file `../ids/RANK`, and mpirun's in `$!`.
@@ -40,9 +26,9 @@ class MpirunTest : public AlignTest {
     return run(fmt::format(
         "mkdir ../ids; {} {} & until [ -e .out.paf.partial ]; do sleep 0.05; done; sleep 0.3; {}; wait $!",
         variables,
-        on(3,
-           "sh -c 'echo $$ > ../ids/$OMPI_COMM_WORLD_RANK; "
-           "exec headrace seq align query.fa target.fa --device cpu --threads 1 -o out.paf'"),
+        on_ranks(3,
+                 "sh -c 'echo $$ > ../ids/$OMPI_COMM_WORLD_RANK; "
+                 "exec headrace seq align query.fa target.fa --device cpu --threads 1 -o out.paf'"),
         action));
   }
 
@@ -55,7 +41,8 @@ TEST_F(MpirunTest, AlignsALongPairAsOneRankDoes) {
   write_pair(letters, letters.substr(0, 20'000) + "GATTACA" + letters.substr(20'300));
   const std::string expected = align_output("query.fa target.fa");
   for (const int ranks : {1, 2, 3}) {
-    const Json json(output_of(on(ranks, "headrace seq align - target.fa --json -o out.paf < query.fa")));
+    const Json json(
+        output_of(on_ranks(ranks, "headrace seq align - target.fa --json -o out.paf < query.fa")));
     EXPECT_EQ(json.number("ranks"), ranks);
     EXPECT_EQ(read("out.paf"), expected);
   }
@@ -71,43 +58,45 @@ TEST_F(MpirunTest, SearchesAsOneRankDoesThoughOnlyRank0SeesTheFiles) {
   const std::string search = "headrace seq search queries.fa database.fa --evalue 1e6 --top 5";
   const std::string expected = output_of(search);
   EXPECT_GT(expected.size(), 1000);
-  EXPECT_EQ(output_of(on(1, search)), expected);
+  EXPECT_EQ(output_of(on_ranks(1, search)), expected);
   for (const int others : {1, 2}) {
-    EXPECT_EQ(output_of(fmt::format("{} : -n {} --wdir / {}", on(1, search), others, search)), expected);
+    EXPECT_EQ(output_of(fmt::format("{} : -n {} --wdir / {}", on_ranks(1, search), others, search)),
+              expected);
   }
 }
 
 TEST_F(MpirunTest, SaysEverythingOnce) {
-  EXPECT_EQ(output_of(on(3, "headrace --version")), output_of("headrace --version"));
-  const Finished unshared = run(on(2, "headrace seq grep -c GATC query.fa"));
+  EXPECT_EQ(output_of(on_ranks(3, "headrace --version")), output_of("headrace --version"));
+  const Finished unshared = run(on_ranks(2, "headrace seq grep -c GATC query.fa"));
   EXPECT_EQ(unshared.output, "1\n");
   EXPECT_EQ(unshared.errors,
             "headrace: warning: seq grep does not share its work between ranks, so rank 0 does it all\n");
 
-  const Finished missing = run(on(3, "headrace seq align query.fa missing.fa -o out.paf"));
+  const Finished missing = run(on_ranks(3, "headrace seq align query.fa missing.fa -o out.paf"));
   EXPECT_EQ(missing.status, 2);
   EXPECT_EQ(missing.errors, align("query.fa missing.fa").errors);
-  EXPECT_EQ(run(on(2, "headrace seq align --misspelt")).errors, align("--misspelt").errors);
+  EXPECT_EQ(run(on_ranks(2, "headrace seq align --misspelt")).errors, align("--misspelt").errors);
   expect_no_output_file();
 }
 
 TEST_F(MpirunTest, ReportsAnotherRanksFailure) {
   const std::string line = "headrace seq align query.fa target.fa -o out.paf";
-  const Finished finished = run(fmt::format("{} : -n 1 {} --device gpu:99", on(2, line), line));
+  const Finished finished = run(fmt::format("{} : -n 1 {} --device gpu:99", on_ranks(2, line), line));
   EXPECT_TRUE(fails_with(finished, 3, "headrace: error: rank 2: cannot use the GPU"));
   EXPECT_EQ(finished.errors.find('\n'), finished.errors.size() - 1);
   expect_no_output_file();
 }
 
 TEST_F(MpirunTest, RunsDifferentCommandsOnlyWhenToldToKeepThemApart) {
-  EXPECT_TRUE(fails_with(run(on(2, "sh -c 'exec headrace seq align query.fa $OMPI_COMM_WORLD_RANK'")), 2,
-                         "rank 1 was given another command"));
-  EXPECT_EQ(output_of("HEADRACE_MPI_PLUGIN=none " + on(2, "headrace seq grep -c GATC query.fa")), "1\n1\n");
+  EXPECT_TRUE(fails_with(run(on_ranks(2, "sh -c 'exec headrace seq align query.fa $OMPI_COMM_WORLD_RANK'")),
+                         2, "rank 1 was given another command"));
+  EXPECT_EQ(output_of("HEADRACE_MPI_PLUGIN=none " + on_ranks(2, "headrace seq grep -c GATC query.fa")),
+            "1\n1\n");
 }
 
 TEST_F(MpirunTest, NeedsThePlugInOnlyForSeveralRanks) {
   const std::string without = "export HEADRACE_MPI_PLUGIN=/missing.so; ";
-  EXPECT_TRUE(fails_with(run(without + on(2, "headrace seq align query.fa target.fa")), 3,
+  EXPECT_TRUE(fails_with(run(without + on_ranks(2, "headrace seq align query.fa target.fa")), 3,
                          "need the MPI plug-in, which cannot be loaded: /missing.so"));
   EXPECT_EQ(output_of(without + "headrace seq align query.fa target.fa"), align_output("query.fa target.fa"));
 }
