@@ -33,7 +33,7 @@ std::string to_text(const Figure& figure) {
   text += '\n';
   for (const Peer& peer : figure.peers) {
     text +=
-        fmt::format("    {:<30}{:>10} {:<11}ours is {:.2f}x as good{}\n", peer.name, rounded(peer.value),
+        fmt::format("    {:<30}{:>10} {:<10} ours is {:.2f}x as good{}\n", peer.name, rounded(peer.value),
                     figure.unit, ratio(figure, peer.value), peer.quoted ? " (quoted, not timed here)" : "");
   }
   return text;

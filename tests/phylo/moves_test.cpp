@@ -112,7 +112,8 @@ double gamma_below(double value, int shape) {
 }
 
 using TopologyMove = testing::TestWithParam<MoveKind>;
-INSTANTIATE_TEST_SUITE_P(, TopologyMove, testing::Values(nni, extending_spr, extending_tbr, parsimony_spr));
+INSTANTIATE_TEST_SUITE_P(, TopologyMove,
+                         testing::Values(nni, extending_spr, extending_tbr, parsimony_spr, parsimony_tbr));
 
 TEST_P(TopologyMove, VisitsAllTreesOfFiveAndSixTaxaAlike) {
   expect_uniform(prior_samples({.taxa = 5, .moves = {GetParam()}}), 15, topology_of);
@@ -130,6 +131,18 @@ TEST_P(TopologyMove, GivesEachShapeItsShare) {
   }
   EXPECT_NEAR(trees[2] / 8000, 5040.0 / 10395, 0.022);
   EXPECT_NEAR(trees[4] / 8000, 315.0 / 10395, 0.008);
+}
+
+TEST(ParsimonyTbr, GivesALargeTreeItsCherries) {
+  // Among so many places it takes a sample. A tree of n taxa has n (n - 1) / (4n - 10) cherries on average.
+  const States states = prior_samples({.taxa = 80, .moves = {parsimony_tbr}, .samples = 400, .every = 100});
+  double cherries = 0;
+  for (const State& state : states) {
+    for (const phylo::Split& split : state.trees[0].splits()) {
+      cherries += split.size() == 2 || split.size() == 78 ? 0.5 / 400 : 0;
+    }
+  }
+  EXPECT_NEAR(cherries, 80.0 * 79 / 310, 0.8);
 }
 
 TEST_P(TopologyMove, KeepsToConstraints) {

@@ -82,7 +82,7 @@ TEST_F(OracleTest, OtherDataAreReadAsInMrBayes) {
   }
   // MrBayes heeds `ctype` only if another command on the model follows.
   for (const char* commands : {"", "lset coding=all;", "lset coding=informative rates=gamma;",
-                               "ctype ordered: 1-30; lset coding=variable;"}) {
+                               "ctype ordered: 1-60; lset coding=variable;"}) {
     expect_same_start(matrix_of("standard", related_rows(7, 60, "00011123?")), commands);
   }
 }
@@ -106,18 +106,17 @@ TEST_F(OracleTest, MrBayesSummarisesOurSamplesAsWeDo) {
   HEADRACE_NEED_ORACLE("mb");
   const std::string matrix = dna_matrix(7, 40);
   const phylo::RunReport report = phylo::run(
-      context,
-      phylo::Script(write(matrix, "lset nst=mixed; outgroup t3; mcmc ngen=3000 samplefreq=10; sump; sumt;"),
-                    {.output = folder / "a"}));
+      context, phylo::Script(write(matrix, "lset nst=mixed; mcmc ngen=3000 samplefreq=10; sump; sumt;"),
+                             {.output = folder / "a"}));
   const auto summaries = [&] {
     // The splits may come in any order, and MrBayes's PSRF weighs the first run double.
     return run_oracle(
         folder, R"((cut -f 1-8 a.pstat; cat a.lstat; sort a.mstat) | grep -v ID:; for table in tstat vstat; do
-        awk 'FNR < 3 { next } NR == FNR { taxa[$1] = taxa["length[" $1 "]"] = $2; next } { print taxa[$1], $2, $3, $4, $5, $6 }' \
+        awk '/ID|Param/ { next } NR == FNR { taxa[$1] = taxa["length[" $1 "]"] = $2; next } { print taxa[$1], $2, $3, $4, $5, $6 }' \
           a.parts a.$table | sort; done)");
   };
   const std::string ours = summaries();
-  write(matrix, "set precision=9; lset nst=mixed; outgroup t3; sump filename=a; sumt filename=a;");
+  write(matrix, "set precision=9; lset nst=mixed; sump filename=a; sumt filename=a;");
   run_oracle(folder, "rm a.pstat a.lstat a.mstat a.parts a.tstat a.vstat");
   run_mrbayes();
   std::istringstream own(ours);
@@ -126,7 +125,7 @@ TEST_F(OracleTest, MrBayesSummarisesOurSamplesAsWeDo) {
   for (std::string one, other; own >> one; ++words) {
     theirs >> other;
     if (one != other) {
-      ASSERT_TRUE(std::isdigit(one[0]) != 0) << one << " beside " << other;
+      ASSERT_TRUE(std::isdigit(one[0]) != 0) << ours << "beside\n" << theirs.str();
       ASSERT_NEAR(std::stod(one), std::stod(other), 1e-5 * std::stod(one)) << "word " << words << " of\n"
                                                                            << ours;
     }

@@ -12,8 +12,9 @@ namespace {
 constexpr double wanted_rate = 0.28;
 
 /// Each change that a place saves adds about 3 to the log likelihood. The guide counts it for much less, so
-/// that it leaves a choice.
-constexpr double warp = 0.46;
+/// that it leaves a choice, and draws how much, as data differ in what suits them.
+constexpr double least_warp = 0.4;
+constexpr double most_warp = 1;
 constexpr double worth_of_change = 3;
 
 }  // namespace
@@ -72,6 +73,7 @@ void Chain::propose(double power, Batch& batch) {
     log_ratio_ = propose_value(move.kind, step, analysis.parameters[move.target],
                                proposal_.values[move.target], random);
   } else if (move.changes_topology()) {
+    const double warp = std::lerp(least_warp, most_warp, random.uniform());
     log_ratio_ = mover_.propose(move.kind, analysis.topologies[move.target], sampler_->guides[move.target],
                                 std::min(warp, worth_of_change * heat * power), proposal_, random);
   } else {

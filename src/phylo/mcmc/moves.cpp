@@ -62,11 +62,12 @@ void add_parameter_moves(const Analysis& analysis, int index, std::vector<Move>&
 
 void add_topology_moves(const Analysis& analysis, int index, std::vector<Move>& moves) {
   const Topology& topology = analysis.topologies[index];
-  for (const auto& [kind, name] : {std::pair(extending_spr, "ExtSPR"),
-                                   {extending_tbr, "ExtTBR"},
-                                   {nni, "NNI"},
-                                   {parsimony_spr, "ParsSPR"}}) {
-    moves.push_back({kind, index, 5, fmt::format("{}(Tau{})", name, topology.label)});
+  for (const auto& [kind, name, weight] : {std::tuple(extending_spr, "ExtSPR", 5.0),
+                                           {extending_tbr, "ExtTBR", 2.5},
+                                           {nni, "NNI", 5},
+                                           {parsimony_spr, "ParsSPR", 3.5},
+                                           {parsimony_tbr, "ParsTBR", 4}}) {
+    moves.push_back({kind, index, weight, fmt::format("{}(Tau{})", name, topology.label)});
   }
 }
 

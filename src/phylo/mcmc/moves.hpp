@@ -30,6 +30,7 @@ enum class MoveKind : std::uint8_t {
   extending_tbr,
   nni,
   parsimony_spr,
+  parsimony_tbr,
 };
 
 struct Move {
@@ -45,7 +46,8 @@ struct Move {
   bool changes_topology() const { return kind > MoveKind::tree_multiplier; }
 };
 
-/// With MrBayes's weights. Checkpoints depend on their order.
+/// With MrBayes's weights for parameters, lengths and all topology moves together. Checkpoints depend on
+/// their order.
 std::vector<Move> moves_for(const Analysis& analysis);
 
 double propose_value(MoveKind kind, double step, const Parameter& parameter, std::vector<double>& value,
@@ -55,16 +57,15 @@ double propose_lengths(MoveKind kind, double step, Tree& tree, Random& random);
 /// All trees of one topology change alike.
 class TopologyMover {
  public:
-  /// `warp` is the log of how much likelier parsimony SPR makes a place with one change fewer.
+  /// `warp` is the log of how much likelier the parsimony moves make a place with one change fewer.
   double propose(MoveKind kind, const Topology& topology, const ParsimonyData& guide, double warp,
                  State& state, Random& random);
 
  private:
-  double parsimony_spr(const Topology& topology, const ParsimonyData& guide, double warp, State& state,
-                       Random& random);
+  /// Takes one of the ways that have been found.
+  double reconnect(const Topology& topology, double warp, State& state, Random& random);
 
-  PlaceFinder finder_;
-  std::vector<double> chances_;
+  Reconnections ways_;
 };
 
 }  // namespace headrace::phylo

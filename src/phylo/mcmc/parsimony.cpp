@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
 #include "headrace/core/integers.hpp"
@@ -23,10 +24,7 @@ struct Search {
   const ParsimonyData* data;
   int window;
   const Tree* tree;
-  int subtree;
-  std::span<const int> entries;  ///< Beyond the subtree's port, then beyond each of the node's other two.
-  std::uint64_t* sets;           ///< Room for two for each node, and one more.
-  std::vector<Place>* places;
+  std::uint64_t* sets;  ///< Room for two for each node.
 };
 
 }  // namespace
@@ -78,42 +76,62 @@ class Fitch {
   int words_;
 };
 
-void find_places(const Search& search) {
+/// Gives a side its first place, and with `moves` all the others that it keeps.
+void find_places(const Search& search, Reconnections::Side& side, bool moves, double share, Random& random) {
   const Tree& tree = *search.tree;
   const Fitch fitch(*search.data);
   const std::int64_t size = std::int64_t{search.data->states()} * search.data->words();
-  // For the node of an entry: the states of all beyond it, and those of the rest without the subtree.
+  // For the node of an entry: the states of all beyond it, and those of the rest of its side.
   const auto own = [&](int entry) { return search.sets + 2 * size * tree.node_of(entry); };
   const auto beyond = [&](int entry) -> const Word* {
     return tree.is_tip(entry) ? search.data->tip(search.window, entry) : own(entry);
   };
   const auto behind = [&](int entry) { return own(entry) + size; };
-  for (auto entry = search.entries.rbegin(); entry != search.entries.rend(); ++entry) {
+  const auto add = [&](Place place, const Word* one, const Word* other) {
+    fitch.join(one, other, &side.sets[side.places.size() * size]);
+    side.places.push_back(place);
+  };
+  side.places.clear();
+  side.sets.resize(std::max<std::size_t>(side.sets.size(), (side.entries.size() + 1) * size));
+  if (tree.is_tip(side.port)) {
+    add({}, beyond(side.port), beyond(side.port));
+    return;
+  }
+  for (auto entry = side.entries.rbegin(); entry != side.entries.rend(); ++entry) {
     if (!tree.is_tip(*entry)) {
       fitch.join(beyond(tree.mate(tree.next(*entry))), beyond(tree.mate(tree.next(tree.next(*entry)))),
                  own(*entry));
     }
   }
-  Word* const within_branch = search.sets + 2 * size * tree.nodes();
-  const auto changes_at = [&](const Word* one, const Word* other) {
-    fitch.join(one, other, within_branch);
-    return fitch.changes(within_branch, beyond(tree.mate(search.subtree)));
-  };
-  const int first = tree.next(search.subtree);
-  const int second = tree.next(first);
-  search.places->push_back({-1, -1, changes_at(beyond(tree.mate(first)), beyond(tree.mate(second)))});
+  const int first = tree.mate(tree.next(side.port));
+  const int second = tree.mate(tree.next(tree.next(side.port)));
+  add({}, beyond(first), beyond(second));
   int forward = -1;
-  for (const int entry : search.entries) {
-    const bool is_top = entry == tree.mate(first) || entry == tree.mate(second);
+  for (const int entry : std::span(side.entries).first(moves ? side.entries.size() : 0)) {
+    const bool is_top = entry == first || entry == second;
     forward = is_top ? tree.mate(entry) : forward;
-    if (forward < 0 || tree.is_tip(entry)) {
+    if (tree.is_tip(entry)) {
       continue;
     }
-    const Word* const rest = is_top ? beyond(tree.mate(tree.third(search.subtree, forward))) : behind(entry);
+    const Word* const rest = is_top ? beyond(entry == first ? second : first) : behind(entry);
     for (const int port : {tree.next(entry), tree.next(tree.next(entry))}) {
       const int child = tree.mate(port);
       fitch.join(rest, beyond(tree.mate(tree.third(entry, port))), behind(child));
-      search.places->push_back({forward, port, changes_at(behind(child), beyond(child))});
+      if (share >= 1 || random.uniform() < share) {
+        add({forward, port}, behind(child), beyond(child));
+      }
+    }
+  }
+}
+
+void count_changes(const ParsimonyData& data, const std::array<Reconnections::Side, 2>& sides,
+                   std::vector<int>& changes) {
+  const Fitch fitch(data);
+  const std::size_t size = std::int64_t{data.states()} * data.words();
+  changes.clear();
+  for (std::size_t far = 0; far < sides[1].places.size(); ++far) {
+    for (std::size_t near = 0; near < sides[0].places.size(); ++near) {
+      changes.push_back(fitch.changes(&sides[0].sets[near * size], &sides[1].sets[far * size]));
     }
   }
 }
@@ -127,6 +145,7 @@ namespace headrace::phylo {
 namespace {
 
 HWY_EXPORT(find_places);
+HWY_EXPORT(count_changes);
 
 /// Whether two states each belong to two taxa.
 bool is_informative(const Part& part, int pattern, int taxa) {
@@ -182,17 +201,39 @@ ParsimonyData::ParsimonyData(const Analysis& analysis, int topology) : taxa_(ana
   }
 }
 
-std::span<const Place> PlaceFinder::find(const ParsimonyData& data, int window, const Tree& tree,
-                                         int subtree) {
-  entries_.clear();
-  places_.clear();
-  for (const int port : {subtree, tree.next(subtree), tree.next(tree.next(subtree))}) {
-    tree.list_beyond(port, entries_);
+void Reconnections::find(const ParsimonyData& data, const Tree& tree, int port, bool both_ends,
+                         Random& random) {
+  sides_[0].port = port;
+  sides_[1].port = tree.mate(port);
+  for (Side& side : sides_) {
+    side.entries.clear();
+    if (!tree.is_tip(side.port)) {
+      tree.list_beyond(tree.next(side.port), side.entries);
+      tree.list_beyond(tree.next(tree.next(side.port)), side.entries);
+    }
   }
-  sets_.resize(std::max<std::size_t>(sets_.size(),
-                                     (2 * std::int64_t{tree.nodes()} + 1) * data.states() * data.words()));
-  HWY_DYNAMIC_DISPATCH(find_places)({&data, window, &tree, subtree, entries_, sets_.data(), &places_});
-  return places_;
+  sets_.resize(
+      std::max<std::size_t>(sets_.size(), 2 * std::int64_t{tree.nodes()} * data.states() * data.words()));
+  const Search search{&data, random.below(data.windows()), &tree, sets_.data()};
+  // This keeps a large tree's proposals cheap beside their likelihoods.
+  constexpr double most_ways = 2048;
+  const auto ways = static_cast<double>(sides_[0].entries.size() * sides_[1].entries.size());
+  const int larger = sides_[1].entries.size() > sides_[0].entries.size() ? 1 : 0;
+  for (int end = 0; end < 2; ++end) {
+    HWY_DYNAMIC_DISPATCH(find_places)(search, sides_[end], end == 0 || both_ends,
+                                      both_ends && end == larger && ways > most_ways ? most_ways / ways : 1,
+                                      random);
+  }
+  HWY_DYNAMIC_DISPATCH(count_changes)(data, sides_, changes_);
+}
+
+void Reconnections::apply(std::size_t way, Tree& tree) const {
+  for (const Side& side : sides_) {
+    if (const Place place = side.places[way % side.places.size()]; place.target >= 0) {
+      tree.regraft(side.port, place.forward, place.target);
+    }
+    way /= side.places.size();
+  }
 }
 
 }  // namespace headrace::phylo

@@ -1,8 +1,8 @@
 // Fitch's parsimony, 64 columns to a word, as a guide to where a subtree might go.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "phylo/model/analysis.hpp"
@@ -31,22 +31,36 @@ class ParsimonyData {
   std::vector<std::uint64_t> bits_;
 };
 
-/// A branch into which a subtree can be moved, as Tree::regraft takes it.
+/// A branch into which a node can be moved, as Tree::regraft takes it. Where it is now has no ports.
 struct Place {
-  int forward;
-  int target;
-  int changes;  ///< That the subtree adds there.
+  int forward = -1;
+  int target = -1;
 };
 
-class PlaceFinder {
+/// The ways to cut the branch of a port and join the two sides again. The first is the way that they are
+/// joined now.
+class Reconnections {
  public:
-  /// The first is where the subtree is now, and has no ports. They last until the next call.
-  std::span<const Place> find(const ParsimonyData& data, int window, const Tree& tree, int subtree);
+  /// Only the node of the port moves, unless `both_ends`. Then a random share of the larger side's places may
+  /// be left out, and by a rule that is the same from any of the others.
+  void find(const ParsimonyData& data, const Tree& tree, int port, bool both_ends, Random& random);
+
+  /// For each way, the changes that the branch adds.
+  const std::vector<int>& changes() const { return changes_; }
+  void apply(std::size_t way, Tree& tree) const;
+
+  /// The branches that one end can go to, with their sets of states.
+  struct Side {
+    int port = 0;
+    std::vector<int> entries;  ///< Beyond each of the node's other two ports.
+    std::vector<Place> places;
+    std::vector<std::uint64_t> sets;
+  };
 
  private:
+  std::array<Side, 2> sides_;
   std::vector<std::uint64_t> sets_;
-  std::vector<int> entries_;
-  std::vector<Place> places_;
+  std::vector<int> changes_;
 };
 
 }  // namespace headrace::phylo

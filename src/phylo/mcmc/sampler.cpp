@@ -11,17 +11,13 @@ constexpr double default_length = 0.02;
 
 /// Moves subtrees to their most parsimonious places, as far as the constraints allow.
 void climb(Tree& tree, const ParsimonyData& guide, const Topology& topology, Random& random) {
-  PlaceFinder finder;
+  Reconnections ways;
   for (int attempt = 0; attempt < 4 * tree.ports(); ++attempt) {
-    const int subtree = tree.taxa() + random.below(tree.ports() - tree.taxa());
-    const Place best = std::ranges::min(finder.find(guide, random.below(guide.windows()), tree, subtree), {},
-                                        &Place::changes);
-    if (best.target >= 0) {
-      Tree moved = tree;
-      moved.regraft(subtree, best.forward, best.target);
-      if (moved.has(topology.constraints)) {
-        tree = std::move(moved);
-      }
+    ways.find(guide, tree, tree.taxa() + random.below(tree.ports() - tree.taxa()), false, random);
+    Tree moved = tree;
+    ways.apply(std::ranges::min_element(ways.changes()) - ways.changes().begin(), moved);
+    if (moved.has(topology.constraints)) {
+      tree = std::move(moved);
     }
   }
 }

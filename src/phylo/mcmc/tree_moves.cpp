@@ -1,5 +1,6 @@
-// The moves of branch lengths and topologies. The latter are those of Lakner and others (2008).
+// The moves of branch lengths and topologies. The extending ones are those of Lakner and others (2008).
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -80,44 +81,48 @@ double propose_lengths(MoveKind kind, double step, Tree& tree, Random& random) {
              : -HUGE_VAL;
 }
 
-double TopologyMover::parsimony_spr(const Topology& topology, const ParsimonyData& guide, double warp,
-                                    State& state, Random& random) {
-  const Tree& tree = state.trees[topology.trees.front()];
-  const int subtree = random_inner_port(tree, random);
-  const std::span<const Place> places = finder_.find(guide, random.below(guide.windows()), tree, subtree);
-  if (places.size() == 1) {
+double TopologyMover::reconnect(const Topology& topology, double warp, State& state, Random& random) {
+  const std::vector<int>& changes = ways_.changes();
+  if (changes.size() == 1) {
     return -HUGE_VAL;
   }
   // The chances are the same from either end of the move, so any floor on them is allowed.
-  constexpr double least_log_chance = -40;
-  const int fewest = std::ranges::min(places, {}, &Place::changes).changes;
-  chances_.resize(places.size());
-  std::ranges::transform(places, chances_.begin(), [&](const Place& place) {
-    return std::exp(std::max(warp * (fewest - place.changes), least_log_chance));
-  });
+  std::array<double, 64> chances{1};
+  for (std::size_t more = 1; more < chances.size(); ++more) {
+    chances[more] = more == 1 ? std::exp(-warp) : chances[more / 2] * chances[more - more / 2];
+  }
+  const int fewest = std::ranges::min(changes);
+  const auto chance_of = [&](std::size_t way) {
+    return chances[std::min<std::size_t>(changes[way] - fewest, chances.size() - 1)];
+  };
   const auto sum_without = [&](std::size_t left_out) {
     double sum = 0;
-    for (std::size_t place = 0; place < places.size(); ++place) {
-      sum += place == left_out ? 0 : chances_[place];
+    for (std::size_t way = 0; way < changes.size(); ++way) {
+      sum += way == left_out ? 0 : chance_of(way);
     }
     return sum;
   };
   const double elsewhere = sum_without(0);
   std::size_t chosen = 1;
-  for (double left = random.uniform() * elsewhere; chosen + 1 < places.size() && left > chances_[chosen];
+  for (double left = random.uniform() * elsewhere; chosen + 1 < changes.size() && left > chance_of(chosen);
        ++chosen) {
-    left -= chances_[chosen];
+    left -= chance_of(chosen);
   }
-  regraft_all(topology, state, subtree, places[chosen].forward, places[chosen].target);
-  return std::log(chances_[0] / sum_without(chosen) * elsewhere / chances_[chosen]);
+  for (const int tree : topology.trees) {
+    ways_.apply(chosen, state.trees[tree]);
+  }
+  return std::log(chance_of(0) / sum_without(chosen) * elsewhere / chance_of(chosen));
 }
 
 double TopologyMover::propose(MoveKind kind, const Topology& topology, const ParsimonyData& guide,
                               double warp, State& state, Random& random) {
   const Tree& tree = state.trees[topology.trees.front()];
   double log_ratio = 0;
-  if (kind == MoveKind::parsimony_spr) {
-    log_ratio = parsimony_spr(topology, guide, warp, state, random);
+  if (kind >= MoveKind::parsimony_spr) {
+    const bool both_ends = kind == MoveKind::parsimony_tbr;
+    ways_.find(guide, tree, both_ends ? random_inner_end(tree, random) : random_inner_port(tree, random),
+               both_ends, random);
+    log_ratio = reconnect(topology, warp, state, random);
   } else {
     const int forward = random_inner_end(tree, random);
     const int subtree = random_other(tree, forward, random);

@@ -57,13 +57,17 @@ Distribution distribution_of(const std::vector<std::span<const double>>& runs, b
   auto first = static_cast<std::size_t>(0.025 * count);
   auto last = static_cast<std::size_t>(0.975 * count);
   if (hpd) {
-    // As in MrBayes, an interval is measured up to the first value beyond it.
-    const auto span = static_cast<std::size_t>(std::lround(0.95 * count));
+    // As in MrBayes, each interval but the lowest is measured up to the first value beyond it.
+    const auto size = static_cast<std::size_t>(std::lround(0.95 * count));
+    double shortest = all[size - 1] - all.front();
     first = 0;
-    for (std::size_t other = 1; other + span < all.size(); ++other) {
-      first = all[other + span] - all[other] < all[first + span] - all[first] ? other : first;
+    for (std::size_t other = 1; other + size < all.size(); ++other) {
+      if (all[other + size] - all[other] < shortest) {
+        shortest = all[other + size] - all[other];
+        first = other;
+      }
     }
-    last = first + span - 1;
+    last = first + size - 1;
   }
   return {.mean = mean_of(all),
           .variance = variance_of(all),

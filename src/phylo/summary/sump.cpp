@@ -108,7 +108,7 @@ void add_models(Sump& summary, const std::string& heading, const Runs& runs, dou
     }
     // Some versions of MrBayes write a grouping's code, and not its number.
     const bool is_listed = model >= 0 && model < static_cast<double>(names.size());
-    if (std::ranges::max(probabilities) > least_probability) {
+    if (mean_of(probabilities) > least_probability) {
       models.push_back(
           {fmt::format("{}[{}]", heading,
                        is_listed ? names[static_cast<std::size_t>(model)] : fmt::format("{:.0f}", model)),
