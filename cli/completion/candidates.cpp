@@ -78,7 +78,7 @@ Offer offer_within_command(const CommandEntry& entry, Words words) {
   const std::unique_ptr<Command> command = entry.make();
   Usage usage = command->usage();
   CommonOptions options;
-  usage.groups.push_back(common_flags(options));
+  add_common_flags(usage, options);
 
   const LastWord last = place_last_word(usage, words);
   if (last.flag != nullptr) {

@@ -1,5 +1,7 @@
 #include "frame/common_flags.hpp"
 
+#include <utility>
+
 #include "frame/values.hpp"
 #include "headrace/io/file_names.hpp"
 
@@ -18,8 +20,8 @@ Flag threads_flag(int& threads) {
           .set = store(threads, [](std::string_view text) { return parse_count(text, most_threads); })};
 }
 
-FlagGroup common_flags(CommonOptions& options) {
-  return {
+void add_common_flags(Usage& usage, CommonOptions& options) {
+  FlagGroup common{
       .title = "Common flags",
       .flags = {
           {.name = "--output",
@@ -50,6 +52,8 @@ FlagGroup common_flags(CommonOptions& options) {
            .set = store(options.max_memory, parse_size)},
           {.name = "--quiet", .help = "Print no warnings and no progress", .set = enable(options.quiet)},
       }};
+  std::erase_if(common.flags, [&](const Flag& flag) { return usage.find(flag.name) != nullptr; });
+  usage.groups.push_back(std::move(common));
 }
 
 }  // namespace headrace::cli

@@ -24,8 +24,8 @@ struct CommonOptions {
 /// Of `--output`, in lower case and from under a compressor's: `.vcf` for `calls.VCF.gz`.
 std::string output_extension(const CommonOptions& common);
 
-/// The flags that every command takes.
-FlagGroup common_flags(CommonOptions& options);
+/// The flags that every command takes, but for those that it has under the same names.
+void add_common_flags(Usage& usage, CommonOptions& options);
 
 Flag threads_flag(int& threads);
 

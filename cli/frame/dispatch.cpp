@@ -92,7 +92,7 @@ struct CommandLine {
   CommandLine(const CommandEntry& entry, Words words)
       : command(entry.make()), usage(command->usage()), text(full_name(entry)) {
     record_words(usage, text);
-    usage.groups.push_back(common_flags(options));
+    add_common_flags(usage, options);
     usage.examples.emplace_back(entry.example);
     request = parse(usage, words);
   }

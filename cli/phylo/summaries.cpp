@@ -153,7 +153,13 @@ class Sumt : public Summary {
           .value = "TAXON",
           .help = "The taxon at the root of the consensus",
           .by_default = "that of the run",
-          .set = store(options_.outgroup)}});
+          .set = store(options_.outgroup)},
+         {.name = "--delete",
+          .value = "TAXON",
+          .help = "Prune it from every tree. It may be repeated",
+          .by_default = "none",
+          .repeats = true,
+          .set = append(options_.deleted)}});
     return {.description =
                 "Prints the consensus tree and how well the runs agree, and writes .parts, .tstat, .vstat, "
                 ".trprobs and "

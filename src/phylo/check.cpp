@@ -6,11 +6,13 @@
 
 #include "headrace/core/bytes.hpp"
 #include "phylo/mcmc/ensemble.hpp"
+#include "phylo/script/naming.hpp"
 #include "phylo/summary/wording.hpp"
 
 namespace headrace::phylo {
 
 Check check(Context& context, const Script& script) {
+  check_samples_to_read(script.plan());
   const std::vector<const SampleStep*> analyses = script.plan().analyses();
   Check found{.analyses = static_cast<int>(analyses.size())};
   if (analyses.empty()) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "headrace/io/growing_file.hpp"
@@ -52,10 +53,11 @@ class Runner {
   }
 
   RunReport run() {
+    check_samples_to_read(script_->plan());
     std::set<Path> names;
     for (const SampleStep* step : script_->plan().analyses()) {
       if (names.insert(step->name).second) {
-        check_outputs(*step, options_, script_->inputs());
+        check_outputs(*step, options_for(*step), script_->inputs());
       }
     }
     for (const auto& step : script_->plan().steps) {
@@ -65,6 +67,16 @@ class Runner {
   }
 
  private:
+  /// A request to overwrite outweighs `append=yes`, unless the samples are of an earlier step.
+  RunOptions options_for(const SampleStep& step) const {
+    RunOptions options = options_;
+    options.resume =
+        options.resume ||
+        (step.course.append &&
+         (!options.overwrite || std::ranges::count(report_.analyses, step.name, &AnalysisReport::name) > 0));
+    return options;
+  }
+
   void keep(std::string_view text) {
     if (log_) {
       log_->append(text);
@@ -79,7 +91,7 @@ class Runner {
       options_.on_warning("stoprule has no effect without two runs and mcmcdiagn=yes");
     }
     options_.on_text(phylo::describe(step, false));
-    report_.analyses.push_back(sample(*context_, step, options_));
+    report_.analyses.push_back(sample(*context_, step, options_for(step)));
     options_.on_text(describe(report_.analyses.back()));
     report_.parameters.reset();
     report_.trees.reset();

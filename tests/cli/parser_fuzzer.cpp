@@ -25,9 +25,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       .flags = {
           {.name = "--count", .letter = 'c', .set = cli::enable(toggle)},
           {.name = "--each", .letter = 'e', .value = "X", .repeats = true, .set = cli::append(values)}}};
-  const cli::Usage usage{
+  cli::Usage usage{
       .arguments = {{.name = "FILE", .set = cli::append(values), .arity = cli::Arity::one_or_more}},
-      .groups = {own, cli::common_flags(options)}};
+      .groups = {own}};
+  cli::add_common_flags(usage, options);
   if (!words.empty() && !words.back().ends_with(cli::place_last_word(usage, words).value)) {
     std::abort();
   }

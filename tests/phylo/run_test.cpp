@@ -135,6 +135,27 @@ TEST_F(RunTest, KeepsEarlierSamplesUnlessItIsToldOtherwise) {
   EXPECT_THAT(error_from(analysis(20), {.resume = true}), HasSubstr("a.ckp to resume it from"));
 }
 
+TEST_F(RunTest, OverwritingOutweighsAppendingButNotWithinAFile) {
+  folder.run(context, "mcmc ngen=50;");
+  const phylo::RunReport report =
+      folder.run(context, "lset nst=2; mcmc ngen=10 append=yes; mcmc ngen=20;", {.overwrite = true});
+  EXPECT_EQ(report.analyses[0].resumed_at, 0);
+  EXPECT_EQ(report.analyses[1].resumed_at, 10);
+}
+
+TEST_F(RunTest, ASummaryWithoutSamplesIsFoundBeforeTheSampling) {
+  EXPECT_THAT(error_from("mcmc ngen=10; sumt filename=typo;"),
+              HasSubstr("sumt reads typo.run1.t, which is not there"));
+}
+
+TEST_F(RunTest, SumtHeedsALaterDeleteAndOutgroup) {
+  const phylo::Sumt summary = folder.run(context, "delete t7; mcmc ngen=10; delete t1; outgroup t3; sumt;")
+                                  .trees.value_or(phylo::Sumt());
+  EXPECT_THAT(summary.taxa, testing::ElementsAre("t2", "t3", "t4", "t5", "t6"));
+  EXPECT_EQ(summary.splits.at(1).taxa, "*.***");
+  EXPECT_THAT(summary.notes, testing::IsEmpty());
+}
+
 TEST_F(RunTest, RefusesToResumeWhatHasChanged) {
   folder.run(context, analysis(20));
   const auto resume = [&](const std::string& commands) { return error_from(commands, {.resume = true}); };
@@ -255,7 +276,7 @@ TEST_F(RunTest, ResumesACheckpointOfFormat1) {
     return phylo::run(context, script, {.resume = true}).analyses[0];
   };
   // This is computed afresh from the state that was read, and must be the last line's.
-  EXPECT_NEAR(resume_to("ngen=60").lnl[0], -222.5816, 1e-3);
+  EXPECT_NEAR(resume_to("ngen=60").lnl[0], -216.7394, 1e-3);
   EXPECT_EQ(resume_to("ngen=80").resumed_at, 60);
   EXPECT_THAT(folder.files()["old.run1.p"], testing::StartsWith(before.at("old.run1.p") + "80\t"));
 }

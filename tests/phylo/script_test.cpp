@@ -101,6 +101,41 @@ TEST(Script, ALaterAnalysisDoesNotTakeAnEarliersFiles) {
   EXPECT_EQ(script.plan().analyses()[1]->name, "a");
 }
 
+TEST(Script, ASummaryKeepsToItsAnalysisUnderAnotherName) {
+  const phylo::Script script =
+      script_of(file_with("mcmc filename=a; mcmc filename=b; sump filename=a;"), {.output = "o"});
+  EXPECT_EQ(script.plan().analyses()[0]->name, "o.1");
+  EXPECT_EQ(std::get<phylo::SumpStep>(script.plan().steps.back()).files.name, "o.1");
+}
+
+TEST(Script, TheChainsSettingsOutliveAMatrix) {
+  const phylo::Script script =
+      script_of(file_with("lset nst=2; mcmc ngen=300 nruns=1;") + file_with("mcmc;"));
+  const phylo::SampleStep& second = *script.plan().analyses()[1];
+  EXPECT_EQ(second.course.generations, 300);
+  EXPECT_EQ(second.analysis.sampling.runs, 1);
+  EXPECT_EQ(second.analysis.parameters.size(), 1);
+}
+
+TEST(Script, TakesOtherSpellings) {
+  const std::string thirds = "partition p = 3: 1-10, 11-20, 21-30; set partition=p;";
+  EXPECT_TRUE(model_of(thirds + "lset applyto=(2 - .) nst=2; prset clockvarpr=igr; mcmc swapadjacent=no;") ==
+              model_of(thirds + "lset applyto=(2,3) nst=2;"));
+  const std::string proteins = matrix_of("protein", related_rows(4, 9, residues));
+  EXPECT_TRUE(to_bytes(analysis_of(proteins, "lset nucmodel=protein; prset aamodelpr=fixed(Blosum62);")) ==
+              to_bytes(analysis_of(proteins, "prset aamodelpr=fixed(blosum);")));
+}
+
+TEST(Script, NotesWhereTheModelOrTheBurnInIsNotAsItWasWritten) {
+  const std::string halves = "partition p = 2: 1-10, 11-30; set partition=p;";
+  for (const auto& [commands, note] :
+       {std::pair("prset applyto=(1) statefreqpr=fixed(equal);", "are unlinked"),
+        {"prset ratepr=variable; unlink brlens=(all);", "a variable rate has no effect"},
+        {"mcmc ngen=5000; sump relburnin=no burnin=1000;", "would leave none of the 11"}}) {
+    EXPECT_THAT(script_of(file_with(halves + commands)).notes(), ElementsAre(HasSubstr(note)));
+  }
+}
+
 TEST(ScriptOptions, OverrideTheFile) {
   EXPECT_TRUE(model_of("lset nst=2; mcmc nchains=3;",
                        {.set = {"nchains=1 nst=6", "shapepr=exp(2)", "rates=gamma"}}) ==

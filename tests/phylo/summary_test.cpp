@@ -73,6 +73,23 @@ TEST_F(SummaryTest, AllCompatibleAddsSplitsBelowAHalf) {
             "(a,b,(c,d)0.400);");
 }
 
+TEST_F(SummaryTest, PruningJoinsTheBranchesThatAreLeft) {
+  const phylo::Sumt summary = sumt_of({"((a:1,x:9):2,b:1,((c:1,d:1):4,(y:9,z:9):9):3);"},
+                                      {.outgroup = "a", .deleted = {"x", "y", "z", "w"}});
+  EXPECT_EQ(consensus_newick(summary),
+            "(a:3.000000e+00,b:1.000000e+00,(c:1.000000e+00,d:1.000000e+00)1.000:7.000000e+00);");
+  EXPECT_THAT(summary.notes, ElementsAre(HasSubstr("'w' is to be deleted")));
+}
+
+TEST_F(SummaryTest, TellsOfRunsThatAreLeftFromAnotherAnalysis) {
+  EXPECT_THAT(sumt_of({"[ID: 1]\n(a,b,c);", "[ID: 2]\n(a,b,c);"}).notes,
+              ElementsAre(HasSubstr("1.t has another ID")));
+  folder.write("a.p", "");
+  folder.write("a.run1.p", "");
+  EXPECT_THAT(error_of([&] { phylo::sample_files(folder / "a", ".p"); }),
+              HasSubstr("are of different analyses"));
+}
+
 TEST_F(SummaryTest, ReadsFilesThatAreStillGrowing) {
   const std::string head = "#NEXUS\nbegin trees;\ntranslate 1 a, 2 b, 3 c;\ntree x = (1:1,2:1,3:1);\n";
   const phylo::Sumt trees = sumt_of({head + "tree y = (1:1,2:", head + "tree y = (1:1,2:1,3:1);\n"});

@@ -23,7 +23,8 @@ struct Check {
   std::string description{};  ///< The models, priors, moves and outputs, for people to read.
 };
 
-/// Says what `run` would do. It touches no file and no GPU.
+/// Says what `run` would do. It writes no file and starts no GPU. Throws InputError if a summary has no
+/// samples to read.
 Check check(Context& context, const Script& script);
 
 }  // namespace headrace::phylo

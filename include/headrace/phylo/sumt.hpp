@@ -15,11 +15,12 @@ namespace headrace::phylo {
 
 struct SumtOptions {
   BurnIn burn_in{};
-  bool hpd = true;               ///< The shortest interval, and not the central one.
-  double least_frequency = 0.1;  ///< A split is listed if it has this in some run.
-  bool all_compatible = false;   ///< The consensus also takes splits below a half.
-  bool topologies = true;        ///< Whether they are counted.
-  std::string outgroup{};        ///< By default the taxon that the first tree names last.
+  bool hpd = true;                     ///< The shortest interval, and not the central one.
+  double least_frequency = 0.1;        ///< A split is listed if it has this in some run.
+  bool all_compatible = false;         ///< The consensus also takes splits below a half.
+  bool topologies = true;              ///< Whether they are counted.
+  std::string outgroup{};              ///< By default the taxon that the first tree names last.
+  std::vector<std::string> deleted{};  ///< Taxa that are pruned from every tree.
 };
 
 struct SplitSummary {

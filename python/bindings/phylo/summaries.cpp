@@ -17,14 +17,19 @@ std::vector<double> row_of(const phylo::Distribution& found) {
   return {found.mean, found.variance, found.median, found.lower, found.upper, found.psrf.value_or(NAN)};
 }
 
+std::vector<std::string> texts_of(nb::handle list) {
+  std::vector<std::string> texts;
+  for (const nb::handle text : list) {
+    texts.emplace_back(text_of(text));
+  }
+  return texts;
+}
+
 template <class Options, class Summarise, class Write>
 nb::dict summarise_with(Session& session, const nb::list& given, const Keywords& keywords,
                         std::string_view ending, Options options, const Summarise& summarise,
                         const Write& write) {
-  std::vector<std::string> names;
-  for (const nb::handle name : given) {
-    names.emplace_back(text_of(name));
-  }
+  const std::vector<std::string> names = texts_of(given);
   const double burn_in = keywords.number("burn_in");
   options.burn_in = burn_in < 1 ? phylo::BurnIn{.fraction = burn_in}
                                 : phylo::BurnIn{.samples = keywords.integer("burn_in", 1, INT64_MAX)};
@@ -55,13 +60,15 @@ nb::dict sump(Session& session, const nb::list& names, nb::dict keywords) {
 
 nb::dict sumt(Session& session, const nb::list& names, nb::dict arguments) {
   using enum phylo::ConsensusFormat;
+  const std::vector<std::string> deleted = texts_of(arguments["delete"]);
   const Keywords keywords(std::move(arguments));
   const auto format =
       keywords.choice<phylo::ConsensusFormat>("format", {{"figtree", figtree}, {"simple", simple}});
   const phylo::SumtOptions options{
       .least_frequency = keywords.number("min_frequency"),
       .all_compatible = keywords.choice<bool>("consensus", {{"halfcompat", false}, {"allcompat", true}}),
-      .outgroup = keywords.has("outgroup") ? keywords.text("outgroup") : ""};
+      .outgroup = keywords.has("outgroup") ? keywords.text("outgroup") : "",
+      .deleted = deleted};
   return summarise_with(session, names, keywords, ".t", options, phylo::sumt,
                         [&](const auto& summary, const auto& name) { phylo::write(summary, name, format); });
 }

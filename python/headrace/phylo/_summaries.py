@@ -158,6 +158,7 @@ def sumt(
     format: Literal["figtree", "simple"] = "figtree",
     min_frequency: float = 0.1,
     outgroup: str | None = None,
+    delete: str | Iterable[str] = (),
     output: Path | None = None,
     plot: Path | None = None,
     device: str = "auto",
@@ -176,6 +177,8 @@ def sumt(
         The splits that have this frequency in some run are listed.
     outgroup
         The taxon at the root of the consensus. By default it is that of the run.
+    delete
+        Taxa that are pruned from every tree.
 
     Examples
     --------
@@ -183,4 +186,5 @@ def sumt(
     >>> sumt("primates.nex", plot="consensus.svg").consensus  # doctest: +SKIP
     '(Tarsius_syrichta:...'
     """
+    delete = [delete] if isinstance(delete, str) else list(delete)
     return sumt_of(_summarise(_native.phylo.sumt, locals()))

@@ -79,7 +79,7 @@ class Session {
     for (const Path& path : growing_paths(*analysis_, step_->name)) {
       files.emplace_back(path);
     }
-    const bool resumes = (options_->resume || step_->course.append) && has_content(checkpoint_path(*step_));
+    const bool resumes = options_->resume && has_content(checkpoint_path(*step_));
     at_ = resumes ? read_checkpoint(*step_)
                   : Checkpoint{.digests = digests_of(*analysis_), .seeds = seeds_for(step_->course)};
     const Sampler sampler(*analysis_, at_.seeds, moves_for(*analysis_));
@@ -305,7 +305,7 @@ class Session {
 void check_outputs(const SampleStep& step, const RunOptions& options, const std::vector<Path>& inputs) {
   std::vector<Path> paths = growing_paths(step.analysis, step.name);
   paths.push_back(checkpoint_path(step));
-  const bool resumes = options.resume || step.course.append;
+  const bool resumes = options.resume;
   const bool has_checkpoint = has_content(paths.back());
   std::error_code ignored;
   if (const Path folder = step.name.parent_path();

@@ -157,7 +157,8 @@ std::vector<Choice> mcmc_options(Statement& statement, Workspace& workspace) {
          }});
   }
   add_burn_in(options, statement, workspace);
-  add_ignored(options, statement, workspace, {"printall", "printmax", "savetrees"});
+  add_ignored(options, statement, workspace, {"printall", "printmax", "savetrees", "redirect"});
+  add_ignored(options, statement, workspace, {"swapadjacent"}, "any two chains may swap");
   return options;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 #include "headrace/core/error.hpp"
@@ -124,7 +125,7 @@ class Compiler {
     if (kept_.size() < 3) {
       fail(fmt::format("a tree needs three taxa, and there are {}", kept_.size()));
     }
-    analysis_.outgroup = std::max(numbers_[workspace_->outgroup], 0);
+    analysis_.outgroup = std::max(numbers_[workspace_->outgroup.value_or(0)], 0);
   }
 
   void add_divisions() {
@@ -279,7 +280,7 @@ class Compiler {
     return {Family::fixed, counts};
   }
 
-  /// As in MrBayes, a parameter is shared only within one kind of data, and under one prior.
+  /// A parameter is shared only within one kind of data, and under one prior.
   void add_parameters(Kind asked, Link link) {
     const auto key_of = [&](int division) -> std::optional<std::tuple<Kind, Prior, int, DataType, int>> {
       const DivisionSettings& given = settings(division);
@@ -287,13 +288,23 @@ class Compiler {
                             ? Kind::mixed_revmat
                             : asked;
       if (const Prior* prior = prior_for(given, kind)) {
-        return std::tuple(kind, *prior, group_of(given, link), given.type,
-                          kind == Kind::shape ? given.categories : 0);
+        return std::tuple(
+            kind, *prior, group_of(given, link), given.type,
+            kind == Kind::shape
+                ? given.categories
+                : (kind == Kind::frequencies ? static_cast<int>(given.protein_matrix.arguments[0]) : 0));
       }
       return std::nullopt;
     };
+    std::set<std::tuple<int, DataType, int>> linked;
     for (const Members& group : group_by(key_of)) {
       const auto key = *key_of(group.front());
+      if (!linked.emplace(std::get<2>(key), std::get<3>(key), std::get<4>(key)).second &&
+          asked == Kind::frequencies) {
+        workspace_->note(place_ +
+                         "divisions with different priors on their frequencies are unlinked; MrBayes would "
+                         "give them all the first one's prior");
+      }
       const Prior& prior = std::get<Prior>(key);
       add_parameter({.kind = std::get<Kind>(key),
                      .prior = prior.family == Family::empirical ? empirical_frequencies(group) : prior,
@@ -321,6 +332,10 @@ class Compiler {
       }
       if (group.size() > 1) {
         add_parameter(std::move(parameter));
+      } else if (analysis_.divisions.size() > 1) {
+        workspace_->note(place_ +
+                         "a variable rate has no effect on a division that shares it, or its branch lengths, "
+                         "with no other");
       }
     }
   }

@@ -26,10 +26,14 @@ Members read_divisions(Statement& statement, const Workspace& workspace) {
   const auto count = static_cast<int>(workspace.divisions.size());
   Members divisions;
   do {
-    const std::string word = io::lower_case(statement.word("a division's number, or all").text);
+    std::string word = io::lower_case(statement.word("a division's number, or all").text);
+    while (word.ends_with('-') || statement.peek().text.starts_with('-')) {
+      word += statement.word("the end of a range").text;
+    }
     const std::size_t dash = word.find('-');
     const int first = word == "all" ? 1 : io::to_number<int>(word.substr(0, dash)).value_or(0);
-    const int last = word == "all" ? count : io::to_number<int>(word.substr(dash + 1)).value_or(0);
+    const int last =
+        word == "all" || word.ends_with("-.") ? count : io::to_number<int>(word.substr(dash + 1)).value_or(0);
     if (first < 1 || last < first || last > count) {
       statement.fail(
           fmt::format("there is no division {}: the partition that is set has {}", io::quote(word), count));
@@ -206,7 +210,15 @@ void set_protein_prior(const Scope& scope) {
     std::vector<std::string_view> names{"gtr", "equalin"};
     std::ranges::copy(protein_matrix_names(), std::back_inserter(names));
     statement.expect('(');
-    prior = {Family::fixed, {static_cast<double>(statement.one_of(names, "protein model")) + protein_gtr}};
+    const std::string word = io::lower_case(statement.peek().text);
+    const std::string_view same =
+        word == "blosum62" ? "blosum" : (word == "mtrev24" ? "mtrev" : (word == "jtt" ? "jones" : ""));
+    const std::size_t matrix = same.empty() ? statement.one_of(names, "protein model")
+                                            : std::ranges::find(names, same) - names.begin();
+    if (!same.empty()) {
+      statement.take();
+    }
+    prior = {Family::fixed, {static_cast<double>(matrix) + protein_gtr}};
     statement.expect(')');
   } else if (statement.peek().is('(')) {
     prior.arguments = fixed_shares(statement, read_numbers(statement, 10, 0)).arguments;
@@ -361,7 +373,16 @@ std::vector<Choice> lset_options(Statement& statement, Workspace& workspace, Mem
                    static_cast<int>(scope.statement->whole(1, 64)));
        }},
       {"coding", [scope] { set_coding(scope); }},
-      only(statement, "nucmodel", {"4by4", "doublet", "codon", "protein"}),
+      {"nucmodel",
+       [scope] {
+         constexpr std::array<std::string_view, 4> models{"4by4", "doublet", "codon", "protein"};
+         const std::size_t model = scope.statement->one_of(models, "value");
+         scope.change({dna}, "nucmodel", [&](const DivisionSettings&) {
+           if (model != 0) {
+             refuse(*scope.statement, fmt::format("nucmodel={}", models[model]));
+           }
+         });
+       }},
       only(statement, "covarion", {"no", "yes"}),
       only(statement, "parsmodel", {"no", "yes"})};
   add_ignored(options, statement, workspace,
@@ -410,14 +431,13 @@ std::vector<Choice> prset_options(Statement& statement, Workspace& workspace, Me
       {"topologypr", [scope] { set_topology_prior(scope); }},
       {"brlenspr", [scope] { set_length_prior(scope); }},
       {"ratepr", [scope] { set_rate_prior(scope); }},
-      only(statement, "nodeagepr", {"unconstrained", "calibrated"}),
-      only(statement, "clockvarpr", {"strict", "cpp", "tk02", "igr", "mixed", "bm", "ibr", "wn", "iln"})};
+      only(statement, "nodeagepr", {"unconstrained", "calibrated"})};
   add_ignored(
       options, statement, workspace,
       {"omegapr",     "ny98omega1pr", "ny98omega3pr", "m3omegapr",    "codoncatfreqs",   "ratecorrpr",
        "covswitchpr", "treeagepr",    "speciationpr", "extinctionpr", "fossilizationpr", "samplestrat",
        "sampleprob",  "popsizepr",    "popvarpr",     "clockratepr",  "cppratepr",       "cppmultdevpr",
-       "tk02varpr",   "igrvarpr",     "mixedvarpr",   "generatepr"},
+       "tk02varpr",   "igrvarpr",     "mixedvarpr",   "generatepr",   "clockvarpr"},
       "it belongs to a model that is not in use");
   return options;
 }

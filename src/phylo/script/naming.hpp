@@ -19,4 +19,7 @@ bool names_folder(const std::filesystem::path& output);
 /// tells each summary about the analysis whose samples it reads.
 void name_outputs(Plan& plan, const std::filesystem::path& output);
 
+/// Throws InputError if a summary would not find its samples.
+void check_samples_to_read(const Plan& plan);
+
 }  // namespace headrace::phylo

@@ -372,7 +372,18 @@ class Interpreter {
 
   void add_sumt(Statement& statement) {
     read_options(statement, sumt_options(statement, workspace_), "sumt");
-    add_summary(workspace_.sumt, statement);
+    SumtStep step = workspace_.sumt;
+    for (int taxon = 0; taxon < workspace_.alignment.taxa.size(); ++taxon) {
+      const std::string& name = workspace_.alignment.taxa.names()[taxon];
+      if (workspace_.deleted[taxon] &&
+          (plan_.analyses().empty() ||
+           std::ranges::count(plan_.analyses().back()->analysis.taxa, name) > 0)) {
+        step.options.deleted.push_back(name);
+      } else if (!workspace_.deleted[taxon] && taxon == workspace_.outgroup) {
+        step.options.outgroup = name;
+      }
+    }
+    add_summary(std::move(step), statement);
   }
 
   void add_implied_steps(const std::string& file) {

@@ -26,12 +26,14 @@ int DivisionSettings::states() const {
 
 void Workspace::load(Alignment matrix, const std::string& name) {
   Workspace fresh{.alignment = std::move(matrix), .trees = std::move(trees)};
-  // What `set` has set belongs to no matrix.
-  fresh.course.seed = course.seed;
-  fresh.course.swap_seed = course.swap_seed;
-  fresh.sampling.digits = sampling.digits;
-  fresh.sampling.scientific = sampling.scientific;
-  fresh.sampling.precision = sampling.precision;
+  // What `set`, `mcmcp`, `sump` and `sumt` have set belongs to no matrix.
+  fresh.course = course;
+  fresh.sampling = sampling;
+  fresh.stones = stones;
+  fresh.stones_burn_in = stones_burn_in;
+  fresh.random_start = random_start;
+  fresh.sump = std::move(sump);
+  fresh.sumt = std::move(sumt);
   fresh.folder = folder;
   fresh.notes = std::move(notes);
   *this = std::move(fresh);

@@ -95,7 +95,7 @@ struct Workspace {
   std::vector<bool> excluded{};
   std::vector<bool> ordered{};
   std::vector<bool> deleted{};
-  int outgroup = 0;
+  std::optional<int> outgroup{};
 
   Partition partition{};
   std::vector<DivisionSettings> divisions{};

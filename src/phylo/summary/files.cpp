@@ -33,7 +33,11 @@ std::vector<Path> sample_files(const Path& name, std::string_view ending) {
              plain_or_compressed(sample_path(name, ending, static_cast<int>(files.size()), 2))) {
     files.push_back(*file);
   }
-  if (const auto single = plain_or_compressed(sample_path(name, ending, 0, 1)); files.empty() && single) {
+  if (const auto single = plain_or_compressed(sample_path(name, ending, 0, 1)); single) {
+    if (!files.empty()) {
+      throw InputError(fmt::format("{} and {} are of different analyses: name the files that are meant",
+                                   single->string(), files.front().string()));
+    }
     files.push_back(*single);
   }
   std::error_code ignored;
@@ -71,13 +75,18 @@ Text read_samples(const Path& path, const Cancellation& cancellation, std::vecto
   return text;
 }
 
-std::string id_of(const Text& text) {
+void take_id(const Text& text, std::string& id, std::vector<std::string>& notes) {
   constexpr std::string_view mark = "[ID:";
   const std::string_view start = std::string_view(text.content).substr(0, 200);
   const std::size_t at = start.find(mark);
   const std::string_view rest = at == std::string_view::npos ? "" : io::trim(start.substr(at + mark.size()));
   const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
-  return digits.empty() ? "0" : std::string(digits);
+  const std::string own(digits.empty() ? "0" : digits);
+  if (id.empty()) {
+    id = own;
+  } else if (id != own) {
+    notes.push_back(text.name + " has another ID than the first run: is it left from another analysis?");
+  }
 }
 
 Window window_of(const std::vector<Path>& files, const std::vector<std::int64_t>& lengths,

@@ -18,8 +18,8 @@ namespace headrace::phylo {
 Text read_samples(const std::filesystem::path& path, const Cancellation& cancellation,
                   std::vector<std::string>& notes);
 
-/// What its `[ID: ...]` says, or 0.
-std::string id_of(const Text& text);
+/// An empty `id` gets what the text's `[ID: ...]` says, or 0. Any other gets a note if it differs.
+void take_id(const Text& text, std::string& id, std::vector<std::string>& notes);
 
 /// The samples of each run that count.
 struct Window {

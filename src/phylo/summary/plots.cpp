@@ -37,7 +37,7 @@ io::Axis value_axis(const Sump& summary, std::size_t column) {
   return {.low = low - margin,
           .high = high + margin,
           .title = summary.columns[column],
-          .tick_step = io::round_step(high - low + 2 * margin, 4)};
+          .tick_step = io::round_step(high - low + 2 * margin, 6)};
 }
 
 /// Returns the height that it takes.

@@ -44,7 +44,7 @@ std::vector<SplitBranch> SplitTable::branches_of(const Clades& clades) {
       below[index].add(clade.taxon);
     }
     below[clade.parent].add(below[index]);
-    if (clade.taxon >= 0 || below[index].size() < taxa_) {
+    if (const int size = below[index].size(); size > 0 && size < taxa_) {
       all.push_back({clade.taxon >= 0 ? clade.taxon : number_of(std::move(below[index])), clade.length});
     }
   }

@@ -21,7 +21,8 @@ class SplitTable {
  public:
   SplitTable(int taxa, int outgroup);
 
-  /// Of a tree with all the taxa, in the order of their numbers. The two branches at a root are one.
+  /// Of a tree with all the taxa, in the order of their numbers. Branches that have one split are one, as are
+  /// the two at a root.
   std::vector<SplitBranch> branches_of(const Clades& clades);
 
   int size() const { return static_cast<int>(splits_.size()); }

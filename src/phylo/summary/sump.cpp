@@ -152,11 +152,11 @@ Sump sump(Context& context, const std::vector<std::filesystem::path>& files, con
   std::vector<std::int64_t> lengths;
   for (const std::filesystem::path& file : files) {
     const Text text = read_samples(file, context.options().cancellation, summary.notes);
+    take_id(text, summary.id, summary.notes);
     std::vector<std::string> headings;
     lengths.push_back(std::ssize(summary.traces.emplace_back(read_table(text, headings)).front()));
     if (summary.columns.empty()) {
       summary.columns = headings;
-      summary.id = id_of(text);
     } else if (headings != summary.columns) {
       throw InputError(fmt::format("{} and {} have different columns, so they are not runs of one analysis",
                                    files.front().string(), text.name));

@@ -48,9 +48,24 @@ class TreeSummariser {
 
  private:
   void take_taxa(const NamedTree& first, const Taxa& translated) {
-    taxa_ = translated;
+    sampled_ = translated;
     for (std::size_t label = 0; translated.size() == 0 && label < first.labels.size(); ++label) {
-      taxa_.add(first.labels[label]);
+      sampled_.add(first.labels[label]);
+    }
+    numbers_.resize(sampled_.size());
+    for (const std::string& name : options_->deleted) {
+      if (const std::optional<int> taxon = sampled_.find(name)) {
+        numbers_[*taxon] = -1;
+      } else {
+        summary_.notes.push_back(fmt::format("{} is to be deleted, but is not in the trees{}",
+                                             io::quote(name), sampled_.guess(name)));
+      }
+    }
+    for (int taxon = 0; taxon < sampled_.size(); ++taxon) {
+      if (numbers_[taxon] == 0) {
+        numbers_[taxon] = taxa_.size();
+        taxa_.add(sampled_.names()[taxon]);
+      }
     }
     if (taxa_.size() < 3 || taxa_.size() > most_taxa) {
       throw InputError(fmt::format("{}a tree must have from 3 to {} taxa", first.place, most_taxa));
@@ -67,7 +82,7 @@ class TreeSummariser {
 
   void read_run(const std::filesystem::path& file, double fraction) {
     const Text text = read_samples(file, context_->options().cancellation, summary_.notes);
-    summary_.id = trees_.empty() ? id_of(text) : summary_.id;
+    take_id(text, summary_.id, summary_.notes);
     trees_.emplace_back();
     Taxa translated;
     read_trees(text, translated, [&](const NamedTree& tree) {
@@ -75,10 +90,13 @@ class TreeSummariser {
       if (!table_) {
         take_taxa(tree, translated);
       }
-      const Clades clades = tree.numbered(taxa_);
-      if (std::ssize(tree.labels) != taxa_.size()) {
+      Clades clades = tree.numbered(sampled_);
+      for (Clade& clade : clades) {
+        clade.taxon = clade.taxon < 0 ? -1 : numbers_[clade.taxon];
+      }
+      if (std::ssize(tree.labels) != sampled_.size()) {
         throw InputError(
-            fmt::format("{}the tree has {} of the {} taxa", tree.place, tree.labels.size(), taxa_.size()));
+            fmt::format("{}the tree has {} of the {} taxa", tree.place, tree.labels.size(), sampled_.size()));
       }
       has_lengths_ = has_lengths_ && tree.has_lengths();
       trees_.back().push_back(table_->branches_of(clades));
@@ -203,7 +221,9 @@ class TreeSummariser {
   Context* context_;
   const SumtOptions* options_;
   Sumt summary_;
-  Taxa taxa_;
+  Taxa sampled_;
+  Taxa taxa_;                 ///< Without those that are deleted.
+  std::vector<int> numbers_;  ///< Of the former among the latter, or -1.
   int outgroup_ = 0;
   std::optional<SplitTable> table_;
   std::vector<std::vector<std::vector<SplitBranch>>> trees_;  ///< By run and sample.

@@ -90,10 +90,11 @@ std::string describe(const SampleStep& step, bool in_full) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
   };
   std::string text =
-      fmt::format("{} {}: {} taxa, {} of {}, {} generations{}, {} precision{}\n",
+      fmt::format("{} {}: {} taxa, {} of {}, {} generation{}{}, {} precision{}\n",
                   analysis.stones.steps > 0 ? "ss" : "mcmc", step.name.string(), analysis.taxon_count(),
                   counted(sampling.runs, "run"), counted(sampling.chains, "chain"),
                   io::format_grouped(static_cast<double>(step.course.generations)),
+                  step.course.generations == 1 ? "" : "s",
                   analysis.stones.steps > 0 ? " in " + counted(analysis.stones.steps, "step")
                                             : (step.course.stop_rule ? " at most" : ""),
                   sampling.precision == Precision::mixed ? "mixed" : "double",
