@@ -224,7 +224,9 @@ class GpuEngine final : public Engine {
       std::int32_t walk_blocks = 0;
       for (const int task : launch.tasks) {
         const gpu::Job<Real>& job = launch.jobs.emplace_back(job_for(batch.tasks[task], branches, steps));
-        launch.table_ends.push_back(table_blocks += ceil_div(job.branch_count * job.categories, block_warps));
+        const int together =
+            parts_[batch.tasks[task].part].width == 20 ? gpu::tables_for_block<20> : gpu::tables_for_block<4>;
+        launch.table_ends.push_back(table_blocks += ceil_div(job.branch_count * job.categories, together));
         launch.walk_ends.push_back(walk_blocks += parts_[batch.tasks[task].part].blocks);
       }
       const gpu::Job<Real>* const jobs = parcel_.add(launch.jobs.data(), launch.jobs.size());

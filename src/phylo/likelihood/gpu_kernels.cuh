@@ -1,6 +1,6 @@
 // Two kernels for each width, which take all tasks of a batch.
 //
-// make_tables: a warp has one branch in one category.
+// make_tables: a warp has one branch in one category, or for 20 states the whole block has.
 //
 // walk: a warp takes one category of a tile of patterns through all steps of a task, with a pattern or two to
 // a lane. The last step's message stays in registers. The warps of a block have the categories of a tile, or
@@ -91,18 +91,28 @@ __device__ Real* table_of(const Job<Real>& job, int table, int category) {
 }
 
 template <int Width>
-inline constexpr std::size_t table_shared_bytes = sizeof(double) * block_warps * (Width + 1) * Width;
+inline constexpr int tables_for_block = Width > 8 ? 1 : block_warps;
+
+/// The decays, the two factors of a matrix, and the matrix.
+template <int Width>
+inline constexpr int table_workspace = Width + 3 * Width * Width;
+
+template <int Width>
+inline constexpr std::size_t table_shared_bytes =
+    sizeof(double) * tables_for_block<Width> * table_workspace<Width>;
 
 template <class Real, int Width>
 __global__ void __launch_bounds__(block_threads) make_tables(Jobs<Real> jobs) {
+  constexpr int team_size = block_threads / tables_for_block<Width>;
+  const auto meet = [] { team_size == warp_size ? __syncwarp() : __syncthreads(); };
   int block = 0;
   const Job<Real> job = jobs.find(block);
-  const int warp = static_cast<int>(threadIdx.x) / warp_size;
-  const int lane = static_cast<int>(threadIdx.x) % warp_size;
-  const int unit = block * block_warps + warp;
+  const int team = static_cast<int>(threadIdx.x) / team_size;
+  const int member = static_cast<int>(threadIdx.x) % team_size;
+  const int unit = block * tables_for_block<Width> + team;
   const ModelLayout layout{Width, job.categories};
   if (unit == 0 && job.model_home != nullptr) {
-    for (int index = lane; index < layout.size(); index += warp_size) {
+    for (int index = member; index < layout.size(); index += team_size) {
       job.model_home[index] = job.model[index];
     }
   }
@@ -111,22 +121,28 @@ __global__ void __launch_bounds__(block_threads) make_tables(Jobs<Real> jobs) {
   }
   const Branch branch = job.branches[unit / job.categories];
   const int category = unit % job.categories;
-  double* const decays = kernel::shared_memory<double>() + warp * (Width + 1) * Width;
-  double* const changes = decays + Width;
-  if (lane < Width) {
-    decays[lane] = expm1(job.model[layout.eigenvalues() + lane] *
-                         (job.model[layout.rates() + category] * branch.length));
+  double* const decays = kernel::shared_memory<double>() + team * table_workspace<Width>;
+  double* const left = decays + Width;
+  double* const right = left + Width * Width;
+  double* const changes = right + Width * Width;
+#pragma unroll
+  for (int entry = member; entry < 2 * Width * Width; entry += team_size) {
+    left[entry] = job.model[layout.left() + entry];
   }
-  __syncwarp();
+  if (member < Width) {
+    decays[member] = expm1(job.model[layout.eigenvalues() + member] *
+                           (job.model[layout.rates() + category] * branch.length));
+  }
+  meet();
   Real* const table = table_of<Real, Width>(job, branch.table, category);
   const bool is_tip = branch.table < 2 * job.taxa;
-  for (int entry = lane; entry < Width * Width; entry += warp_size) {
+  for (int entry = member; entry < Width * Width; entry += team_size) {
     const int from = entry / Width;
     const int to = entry % Width;
     double change = 0;
+#pragma unroll
     for (int index = 0; index < Width; ++index) {
-      change += job.model[layout.left() + from * Width + index] * decays[index] *
-                job.model[layout.right() + index * Width + to];
+      change += left[from * Width + index] * decays[index] * right[index * Width + to];
     }
     // Rounding must make no probability negative.
     changes[entry] = fmax(change, from == to ? -1.0 : 0.0);
@@ -134,13 +150,13 @@ __global__ void __launch_bounds__(block_threads) make_tables(Jobs<Real> jobs) {
       table[entry] = static_cast<Real>(changes[entry]);
     }
   }
-  __syncwarp();
-  for (int entry = lane; is_tip && entry < job.code_count * Width; entry += warp_size) {
+  meet();
+  for (int entry = member; is_tip && entry < job.code_count * Width; entry += team_size) {
     const int from = entry % Width;
     const StateSet allowed = job.code_sets[entry / Width];
     double chance = allowed >> from & 1;
-    for (StateSet left = allowed; left != 0; left &= left - 1) {
-      chance += changes[from * Width + __ffs(static_cast<int>(left)) - 1];
+    for (StateSet rest = allowed; rest != 0; rest &= rest - 1) {
+      chance += changes[from * Width + __ffs(static_cast<int>(rest)) - 1];
     }
     table[entry] = static_cast<Real>(chance);
   }
