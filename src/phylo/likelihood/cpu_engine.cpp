@@ -125,7 +125,7 @@ class CpuEngine final : public Engine {
 
  private:
   /// Less work than this is not worth another thread's start.
-  static constexpr double seconds_for_share = 15e-6;
+  static constexpr double seconds_for_share = 25e-6;
 
   struct Piece {
     int task;

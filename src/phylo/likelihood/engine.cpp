@@ -29,7 +29,7 @@ std::int64_t bytes_for_chain(const Analysis& analysis) {
 double seconds_for_step(const Analysis& analysis, const Part& part) {
   const int width = width_for(part.states);
   const double nanoseconds =
-      (0.2 + 0.013 * width * width) * (analysis.sampling.precision == Precision::mixed ? 1 : 2);
+      (0.7 + 0.036 * width * width) * (analysis.sampling.precision == Precision::mixed ? 1 : 2);
   return 1e-9 * analysis.categories_of(part) * nanoseconds * (part.patterns() + 32);
 }
 

@@ -33,20 +33,24 @@ Cost generation_cost(const Analysis& analysis) {
   const double taxa = analysis.taxon_count();
   const double chains = analysis.chain_count();
   double seconds_for_all_parts = 0;
+  int states = 0;
   for (const Part& part : analysis.parts) {
     seconds_for_all_parts += analysis.sampling.with_data ? seconds_for_step(analysis, part) : 0;
+    states = std::max(states, part.states);
   }
   // A path to the middle of the tree, or now and then all of it, and the same again for what is accepted.
   const double steps = 1.25 * (1.1 * std::sqrt(taxa) + 0.12 * taxa);
-  const double on_host = 0.5e-6 + 2e-8 * taxa;
+  const double on_host = 0.7e-6 + 4e-8 * taxa;
+  // In most generations some chain walks the whole tree, a step at a time, however few the patterns are.
+  const double longest_walk = taxa * 0.14e-6 * std::max(states, 4);
   return {.cpu_thread_seconds = chains * (on_host + steps * seconds_for_all_parts),
-          .gpu_seconds = 30e-6 + 0.2e-6 * taxa + chains * (on_host + steps * seconds_for_all_parts / 250)};
+          .gpu_seconds = 35e-6 + longest_walk + chains * steps * seconds_for_all_parts / 400};
 }
 
 int useful_threads(const Analysis& analysis, int threads) {
   const double for_run = generation_cost(analysis).cpu_thread_seconds / analysis.sampling.runs;
   return static_cast<int>(
-      std::min<double>(threads, analysis.sampling.runs * std::max(std::sqrt(for_run / 15e-6), 1.0)));
+      std::min<double>(threads, analysis.sampling.runs * std::max(std::sqrt(for_run / 100e-6), 1.0)));
 }
 
 Ensemble::Ensemble(const Sampler& sampler, Context& context, const Cost& cost,
