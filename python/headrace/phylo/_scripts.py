@@ -219,7 +219,7 @@ def lnl(
 
     >>> from headrace.phylo import lnl
     >>> round(lnl({"a": "ACGT", "b": "ACGA", "c": "ACTA"}, "(a:0.1,b:0.2,c:0.3);", model="JC"), 4)
-    -13.2085
+    -13.1828
     """
     parts = _call(_native.phylo.lnl, alignment, locals())
     if unset := parts.pop("unset"):

@@ -315,8 +315,9 @@ void Scanner::fail(std::string_view cause) const {
 
 std::string as_word(std::string_view name) {
   std::string word(name);
-  std::ranges::replace_if(word, io::is_blank, '_');
-  if (word.find_first_of("()[]{},;:='\"\\") == std::string::npos) {
+  const bool is_plain = word.find_first_of("()[]{},;:='\"\\") == std::string::npos;
+  std::ranges::replace_if(word, io::is_blank, is_plain ? '_' : ' ');
+  if (is_plain) {
     return word;
   }
   std::string quoted = "'";

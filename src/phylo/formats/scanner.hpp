@@ -127,7 +127,7 @@ class Scanner {
   int line_;
 };
 
-/// A name as NEXUS and Newick can hold it: with underscores for blanks, and quoted if that is not enough.
+/// A name as NEXUS and Newick can hold it: with underscores for blanks, or quoted if that is not enough.
 std::string as_word(std::string_view name);
 
 }  // namespace headrace::phylo
