@@ -1,6 +1,7 @@
 #include "phylo/likelihood/walker.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace headrace::phylo {
@@ -24,11 +25,11 @@ int Walker::middle_of(const Tree& tree) {
   entries_.clear();
   tree.list_beyond(0, entries_);
   std::vector<int> sizes(tree.ports(), 1);
-  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    if (!tree.is_tip(*entry)) {
-      sizes[*entry] = sizes[tree.mate(tree.next(*entry))] + sizes[tree.mate(tree.next(tree.next(*entry)))];
-      if (2 * sizes[*entry] > taxa_) {
-        return tree.node_of(*entry);
+  for (const int entry : std::views::reverse(entries_)) {
+    if (!tree.is_tip(entry)) {
+      sizes[entry] = sizes[tree.mate(tree.next(entry))] + sizes[tree.mate(tree.next(tree.next(entry)))];
+      if (2 * sizes[entry] > taxa_) {
+        return tree.node_of(entry);
       }
     }
   }
@@ -45,17 +46,17 @@ bool Walker::propose(const Tree& tree) {
   proposed_.order.clear();
   relengthened_.clear();
   bool leaves_any = false;
-  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-    const int index = tree.node_of(*entry);
+  for (const int entry : std::views::reverse(entries_)) {
+    const int index = tree.node_of(entry);
     const Node& old = current_.nodes[index];
-    Node node{.length = tree.length(*entry), .side = old.side};
+    Node node{.length = tree.length(entry), .side = old.side};
     if (node.length != old.length) {
       node.side = !old.side;
       node.changed = true;
       relengthened_.push_back(index);
     }
     if (!tree.is_tip(index)) {
-      const int second = tree.next(*entry);
+      const int second = tree.next(entry);
       const int one = tree.node_of(tree.mate(second));
       const int other = tree.node_of(tree.mate(tree.next(second)));
       node.left = std::min(one, other);
@@ -98,7 +99,7 @@ void Walker::measure_depths(Rooted& rooted) const {
   const auto measure = [&](Node& node) {
     const int left = rooted.nodes[node.left].depth;
     const int right = rooted.nodes[node.right].depth;
-    node.depth = static_cast<std::int8_t>(node.needed ? std::max(left, right) + (left == right ? 1 : 0) : 0);
+    node.depth = static_cast<std::uint8_t>(node.needed ? std::max(left, right) + (left == right ? 1 : 0) : 0);
   };
   for (const int index : rooted.order) {
     measure(rooted.nodes[index]);

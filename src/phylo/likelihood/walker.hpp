@@ -48,7 +48,7 @@ class Walker {
     bool side = false;     ///< Of its table.
     bool changed = false;  ///< Whether the accepted tree has another message here.
     bool needed = false;
-    std::int8_t depth = 0;  ///< How much of the stack it takes.
+    std::uint8_t depth = 0;  ///< How much of the stack it takes.
   };
 
   struct Rooted {

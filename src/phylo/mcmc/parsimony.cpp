@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -97,10 +98,10 @@ void find_places(const Search& search, Reconnections::Side& side, bool moves, do
     add({}, beyond(side.port), beyond(side.port));
     return;
   }
-  for (auto entry = side.entries.rbegin(); entry != side.entries.rend(); ++entry) {
-    if (!tree.is_tip(*entry)) {
-      fitch.join(beyond(tree.mate(tree.next(*entry))), beyond(tree.mate(tree.next(tree.next(*entry)))),
-                 own(*entry));
+  for (const int entry : std::views::reverse(side.entries)) {
+    if (!tree.is_tip(entry)) {
+      fitch.join(beyond(tree.mate(tree.next(entry))), beyond(tree.mate(tree.next(tree.next(entry)))),
+                 own(entry));
     }
   }
   const int first = tree.mate(tree.next(side.port));

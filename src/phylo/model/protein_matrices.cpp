@@ -4,7 +4,7 @@ namespace headrace::phylo {
 namespace {
 
 // clang-format off
-constexpr std::array<ProteinMatrix, 10> kMatrices{{
+constexpr std::array<ProteinMatrix, 10> matrices{{
     // Jones, Taylor and Thornton (1992), Computer Applications in the Biosciences 8:275-282.
     {.name = "jones",
      .exchange = {
@@ -219,7 +219,7 @@ constexpr std::array<ProteinMatrix, 10> kMatrices{{
 }  // namespace
 
 std::span<const ProteinMatrix> protein_matrices() {
-  return kMatrices;
+  return matrices;
 }
 
 }  // namespace headrace::phylo

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -30,8 +31,8 @@ void redirect(Plan& plan, const Path& output) {
   std::map<Path, Path> moved;
   std::set<Path> taken;
   auto number = plan.analyses().size();
-  for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
-    if (auto* sampling = std::get_if<SampleStep>(&*step)) {
+  for (auto& step : std::views::reverse(plan.steps)) {
+    if (auto* sampling = std::get_if<SampleStep>(&step)) {
       const auto [place, is_new] =
           moved.try_emplace(sampling->name, is_folder ? beside(sampling->name) : output);
       while (is_new && !taken.insert(place->second).second) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <utility>
 
 namespace headrace::phylo {
@@ -130,9 +131,9 @@ bool Tree::has(const std::vector<Split>& splits) const {
   std::vector<int> entries;
   list_beyond(0, entries);
   std::vector<int> sizes(ports(), 1);
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    if (!is_tip(*entry)) {
-      sizes[*entry] = sizes[mate(next(*entry))] + sizes[mate(next(next(*entry)))];
+  for (const int entry : std::views::reverse(entries)) {
+    if (!is_tip(entry)) {
+      sizes[entry] = sizes[mate(next(entry))] + sizes[mate(next(next(entry)))];
     }
   }
   std::vector<int> firsts(ports());
@@ -165,14 +166,14 @@ std::vector<Split> Tree::splits() const {
   std::vector<int> entries;
   list_beyond(0, entries);
   std::vector<Split> all(ports(), Split(taxa_));
-  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
-    if (is_tip(*entry)) {
-      all[*entry].add(*entry);
+  for (const int entry : std::views::reverse(entries)) {
+    if (is_tip(entry)) {
+      all[entry].add(entry);
     } else {
-      all[*entry].add(all[next(*entry)]);
-      all[*entry].add(all[next(next(*entry))]);
+      all[entry].add(all[next(entry)]);
+      all[entry].add(all[next(next(entry))]);
     }
-    all[mate(*entry)] = all[*entry];
+    all[mate(entry)] = all[entry];
   }
   return all;
 }

@@ -71,7 +71,10 @@ def test_sump_agrees_with_numpy(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
     lengths = np.concatenate([np.loadtxt(file, skiprows=2)[5:, 3] for file in tmp_path.iterdir()])
     row = list(found.parameters.rows())[1]
-    assert (row["name"], row["mean"], row["variance"]) == ("TL", *map(pytest.approx, (lengths.mean(), lengths.var(ddof=1))))
+    assert (row["name"], row["mean"], row["variance"]) == (
+        "TL",
+        *map(pytest.approx, (lengths.mean(), lengths.var(ddof=1))),
+    )
     assert len(found.traces[0]["TL"]) == found.burn_in + found.samples
 
 
