@@ -108,7 +108,7 @@ class CpuEngine final : public Engine {
     for (const Task& task : batch.tasks) {
       seconds += task.steps.count * parts_[task.part].seconds_for_block * parts_[task.part].view.blocks();
     }
-    if (cpu_->threads() > 1 && seconds > 2 * seconds_for_share) {
+    if (cpu_->threads() > 1 && seconds > 4 * seconds_for_share) {
       evaluate_in_parallel(batch, results, seconds);
       return;
     }

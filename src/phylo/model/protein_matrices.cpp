@@ -5,7 +5,7 @@ namespace {
 
 // clang-format off
 constexpr std::array<ProteinMatrix, 10> matrices{{
-    // Jones, Taylor and Thornton (1992), Computer Applications in the Biosciences 8:275-282.
+    // Jones, Taylor and Thornton (1992).
     {.name = "jones",
      .exchange = {
         58, 54, 45, 81, 16, 528, 56, 113, 34, 10, 57, 310, 86, 49, 9, 105, 29, 58, 767, 5, 323, 179, 137, 81,
@@ -19,7 +19,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.076748, 0.051691, 0.042645, 0.051544, 0.019803, 0.040752, 0.061830, 0.073152, 0.022944, 0.053761,
         0.091904, 0.058676, 0.023826, 0.040126, 0.050901, 0.068765, 0.058565, 0.014261, 0.032102, 0.066005}},
-    // Dayhoff, Schwartz and Orcutt (1978), Atlas of Protein Sequence and Structure 5(3):345-352.
+    // Dayhoff, Schwartz and Orcutt (1978).
     {.name = "dayhoff",
      .exchange = {
         27, 98, 32, 120, 0, 905, 36, 23, 0, 0, 89, 246, 103, 134, 0, 198, 1, 148, 1153, 0, 716, 240, 9, 139,
@@ -33,7 +33,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.087127, 0.040904, 0.040432, 0.046872, 0.033474, 0.038255, 0.049530, 0.088612, 0.033618, 0.036886,
         0.085357, 0.080482, 0.014753, 0.039772, 0.050680, 0.069577, 0.058542, 0.010494, 0.029916, 0.064718}},
-    // Adachi and Hasegawa (1996), Journal of Molecular Evolution 42:459-468; the mtREV24 of MOLPHY 2.3.
+    // Adachi and Hasegawa (1996); the mtREV24 of MOLPHY 2.3.
     {.name = "mtrev",
      .exchange = {
         23.18, 26.95, 13.24, 17.67, 1.90, 794.38, 59.93, 103.33, 58.94, 1.90, 1.90, 220.99, 173.56, 55.28,
@@ -54,7 +54,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.072, 0.019, 0.039, 0.019, 0.006, 0.025, 0.024, 0.056, 0.028, 0.088, 0.168, 0.023, 0.054, 0.061,
         0.054, 0.072, 0.086, 0.029, 0.033, 0.043}},
-    // Yang, Nielsen and Hasegawa (1998), Molecular Biology and Evolution 15:1600-1611.
+    // Yang, Nielsen and Hasegawa (1998).
     {.name = "mtmam",
      .exchange = {
         32, 2, 4, 11, 0, 864, 0, 186, 0, 0, 0, 246, 8, 49, 0, 0, 0, 0, 569, 0, 274, 78, 18, 47, 79, 0, 0, 22,
@@ -67,7 +67,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.0692, 0.0184, 0.0400, 0.0186, 0.0065, 0.0238, 0.0236, 0.0557, 0.0277, 0.0905, 0.1675, 0.0221,
         0.0561, 0.0611, 0.0536, 0.0725, 0.0870, 0.0293, 0.0340, 0.0428}},
-    // Whelan and Goldman (2001), Molecular Biology and Evolution 18:691-699.
+    // Whelan and Goldman (2001).
     {.name = "wag",
      .exchange = {
         0.551571, 0.509848, 0.635346, 0.738998, 0.147304, 5.429420, 1.027040, 0.528191, 0.265256, 0.0302949,
@@ -94,7 +94,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
         0.0866279, 0.043972, 0.0390894, 0.0570451, 0.0193078, 0.0367281, 0.0580589, 0.0832518, 0.0244313,
         0.048466, 0.086209, 0.0620286, 0.0195027, 0.0384319, 0.0457631, 0.0695179, 0.0610127, 0.0143859,
         0.0352742, 0.0708956}},
-    // Dimmic, Rest, Mindell and Goldstein (2002), Journal of Molecular Evolution 55:65-73.
+    // Dimmic, Rest, Mindell and Goldstein (2002).
     {.name = "rtrev",
      .exchange = {
         34, 51, 35, 10, 30, 384, 439, 92, 128, 1, 32, 221, 236, 78, 70, 81, 10, 79, 542, 1, 372, 135, 41, 94,
@@ -108,7 +108,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.0646, 0.0453, 0.0376, 0.0422, 0.0114, 0.0606, 0.0607, 0.0639, 0.0273, 0.0679, 0.1018, 0.0751, 0.015,
         0.0287, 0.0681, 0.0488, 0.0622, 0.0251, 0.0318, 0.0619}},
-    // Adachi, Waddell, Martin and Hasegawa (2000), Journal of Molecular Evolution 50:348-358.
+    // Adachi, Waddell, Martin and Hasegawa (2000).
     {.name = "cprev",
      .exchange = {
         105, 227, 357, 175, 43, 4435, 669, 823, 538, 10, 157, 1745, 768, 400, 10, 499, 152, 1055, 3691, 10,
@@ -125,7 +125,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.076, 0.062, 0.041, 0.037, 0.009, 0.038, 0.049, 0.084, 0.025, 0.081, 0.101, 0.050, 0.022, 0.051,
         0.043, 0.062, 0.054, 0.018, 0.031, 0.066}},
-    // Mueller and Vingron (2000), Journal of Computational Biology 7:761-776.
+    // Mueller and Vingron (2000).
     {.name = "vt",
      .exchange = {
         0.233108, 0.199097, 0.210797, 0.265145, 0.105191, 0.883422, 0.227333, 0.031726, 0.027495, 0.010313,
@@ -150,7 +150,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.078837, 0.051238, 0.042313, 0.053066, 0.015175, 0.036713, 0.061924, 0.070852, 0.023082, 0.062056,
         0.096371, 0.057324, 0.023771, 0.043296, 0.043911, 0.063403, 0.055897, 0.013272, 0.034399, 0.073101}},
-    // Henikoff and Henikoff (1992), Proceedings of the National Academy of Sciences 89:10915-10919.
+    // Henikoff and Henikoff (1992).
     {.name = "blosum",
      .exchange = {
         0.735790389698, 0.485391055466, 1.297446705134, 0.543161820899, 0.500964408555, 3.180100048216,
@@ -188,7 +188,7 @@ constexpr std::array<ProteinMatrix, 10> matrices{{
      .frequencies = {
         0.074, 0.052, 0.045, 0.054, 0.025, 0.034, 0.054, 0.074, 0.026, 0.068, 0.099, 0.058, 0.025, 0.047,
         0.039, 0.057, 0.051, 0.013, 0.032, 0.073}},
-    // Le and Gascuel (2008), Molecular Biology and Evolution 25:1307-1320.
+    // Le and Gascuel (2008).
     {.name = "lg",
      .exchange = {
         0.425093, 0.276818, 0.751878, 0.395144, 0.123954, 5.076149, 2.489084, 0.534551, 0.528768, 0.062556,
