@@ -41,13 +41,9 @@ void Split::add(const Split& other) {
 }
 
 int Split::size() const {
-  return shared_with(*this);
-}
-
-int Split::shared_with(const Split& other) const {
   int count = 0;
-  for (std::size_t word = 0; word < words_.size(); ++word) {
-    count += std::popcount(words_[word] & other.words_[word]);
+  for (const std::uint64_t word : words_) {
+    count += std::popcount(word);
   }
   return count;
 }
@@ -62,29 +58,49 @@ void Split::turn_from(int taxon, int taxa) {
 }
 
 bool Split::fits(const Split& other) const {
-  const int shared = shared_with(other);
-  return shared == 0 || shared == size() || shared == other.size();
+  std::uint64_t in_both = 0;
+  std::uint64_t only_here = 0;
+  std::uint64_t only_there = 0;
+  for (std::size_t word = 0; word < words_.size(); ++word) {
+    in_both |= words_[word] & other.words_[word];
+    only_here |= words_[word] & ~other.words_[word];
+    only_there |= ~words_[word] & other.words_[word];
+  }
+  return in_both == 0 || only_here == 0 || only_there == 0;
 }
 
 Clades nest(const std::vector<Split>& splits, int taxa, std::vector<int>* sources) {
   std::vector<int> by_size(splits.size());
   std::iota(by_size.begin(), by_size.end(), 0);
-  std::ranges::stable_sort(by_size, std::greater(), [&](int split) { return splits[split].size(); });
+  std::vector<int> sizes(splits.size());
+  std::ranges::transform(splits, sizes.begin(), &Split::size);
+  std::ranges::sort(by_size, std::greater(), [&](int split) { return sizes[split]; });
+  // The smallest split around each taxon, and around each split.
+  std::vector<int> around_taxon(taxa, -1);
+  std::vector<int> around_split(splits.size());
+  for (const int split : by_size) {
+    for (int first = 0; const std::uint64_t word : splits[split].words()) {
+      for (std::uint64_t rest = word; rest != 0; rest &= rest - 1) {
+        around_split[split] = std::exchange(around_taxon[first + std::countr_zero(rest)], split);
+      }
+      first += 64;
+    }
+  }
   // Going through the taxa in turn puts each node's children in the order of their first taxa.
   Clades clades(1);
   std::vector<int> split_of{-1};
   std::vector<int> clade_of(splits.size(), -1);
+  std::vector<int> unbuilt;
   for (int taxon = 0; taxon < taxa; ++taxon) {
-    int parent = 0;
-    for (const int split : by_size) {
-      if (splits[split].has(taxon)) {
-        if (clade_of[split] < 0) {
-          clade_of[split] = static_cast<int>(clades.size());
-          clades.push_back({.parent = parent});
-          split_of.push_back(split);
-        }
-        parent = clade_of[split];
-      }
+    int split = around_taxon[taxon];
+    for (; split >= 0 && clade_of[split] < 0; split = around_split[split]) {
+      unbuilt.push_back(split);
+    }
+    int parent = split < 0 ? 0 : clade_of[split];
+    for (; !unbuilt.empty(); unbuilt.pop_back()) {
+      clades.push_back({.parent = parent});
+      split_of.push_back(unbuilt.back());
+      parent = clade_of[unbuilt.back()] = static_cast<int>(clades.size()) - 1;
     }
     clades.push_back({.parent = parent, .taxon = taxon});
     split_of.push_back(-1);

@@ -36,8 +36,6 @@ class Split {
   void add(int taxon) { words_[taxon / 64] |= std::uint64_t{1} << (taxon % 64); }
   void add(const Split& other);
   int size() const;
-  /// How many taxa both have.
-  int shared_with(const Split& other) const;
   /// Takes the other side if this one has the taxon.
   void turn_from(int taxon, int taxa);
   /// Whether a tree can have both, which must be turned from one taxon.
