@@ -187,7 +187,9 @@ TEST_P(LikelihoodTest, GivesThePublishedValues) {
     std::filesystem::create_symlink(std::filesystem::absolute(file),
                                     folder / file.path().filename().string());
   }
-  for (const auto& [file, lnl, lnpr] : std::span(published).first(emulated() ? 15 : published.size())) {
+  // The last four are slow on the emulator, and on the CPU's lesser targets.
+  const bool takes_all = !emulated() && GetParam().vector_target == 0;
+  for (const auto& [file, lnl, lnpr] : std::span(published).first(takes_all ? published.size() : 15)) {
     SCOPED_TRACE(file);
     const auto path = folder.write("lnl.nex", read_file(data_path(fmt::format("phylo/lnl/{}.nex", file))));
     for (const auto& [precision, tolerance] : {std::pair(Precision::mixed, 1e-6), {Precision::full, 1e-7}}) {

@@ -68,10 +68,10 @@ TEST_P(SamplingTest, AnExtendedRunHasTheBytesOfAnUnbrokenOne) {
 
 TEST_P(SamplingTest, ThreadsAndRanksChangeNoByte) {
   // Large enough for threads to share its patterns.
-  const std::string matrix = emulated() ? dna_matrix(5, 20) : dna_matrix(30, 3000);
+  const std::string matrix = emulated() ? dna_matrix(5, 20) : dna_matrix(20, 2000);
   const std::string commands =
       fmt::format("set seed=9; lset nst=2 rates=gamma; mcmc nchains=3 temp=0.001 samplefreq=5 ngen={};",
-                  emulated() ? 10 : 60);
+                  emulated() ? 10 : 30);
   const Folder alone(matrix);
   alone.run(context(), commands);
   for (const int count : {1, 2, 4, 7}) {

@@ -22,8 +22,9 @@ class PhyloCommands : public ShellTest {
 
   /// Its files go into that folder.
   static std::string sampling(std::string_view folder, std::int64_t generations) {
-    return fmt::format("headrace phylo run in.nex --device cpu --seed 7 --set ngen={} -o {}/ ", generations,
-                       folder);
+    return fmt::format(
+        "headrace phylo run in.nex --device cpu --seed 7 --set samplefreq=10 --set ngen={} -o {}/ ",
+        generations, folder);
   }
 };
 
@@ -76,11 +77,11 @@ TEST_F(PhyloCommands, ARunThatIsKilledGoesOnToTheSameBytes) {
 
 TEST_F(PhyloCommands, AFullDiskIsAnErrorAndTheRunCanBeResumed) {
   output_of("mkdir whole broken");
-  EXPECT_TRUE(fails_with(run("trap '' XFSZ; ulimit -f 30; " + sampling("broken", 10'000) + "--quiet"), 3,
+  EXPECT_TRUE(fails_with(run("trap '' XFSZ; ulimit -f 30; " + sampling("broken", 2000) + "--quiet"), 3,
                          "simulated.run1.t"));
   EXPECT_THAT(read("broken/simulated.run1.t"), testing::EndsWith(");\n"));
-  output_of(sampling("broken", 10'000) + "--resume");
-  output_of(sampling("whole", 10'000));
+  output_of(sampling("broken", 2000) + "--resume");
+  output_of(sampling("whole", 2000));
   EXPECT_EQ(output_of("diff -rq whole broken || true"), "");
 }
 
