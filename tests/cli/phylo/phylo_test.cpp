@@ -22,9 +22,8 @@ class PhyloCommands : public ShellTest {
 
   /// Its files go into that folder.
   static std::string sampling(std::string_view folder, std::int64_t generations) {
-    return fmt::format(
-        "headrace phylo run in.nex --device cpu --seed 7 --set samplefreq=10 --set ngen={} -o {}/ ",
-        generations, folder);
+    return fmt::format("headrace phylo run in.nex --device cpu --seed 7 --set ngen={} -o {}/ ", generations,
+                       folder);
   }
 };
 
@@ -58,14 +57,18 @@ TEST_F(PhyloCommands, RunWritesIntoTheWorkingFolderWhatSumpAndSumtRead) {
 
 TEST_F(PhyloCommands, ARunThatIsKilledGoesOnToTheSameBytes) {
   output_of("mkdir whole broken");
-  const std::string endless = "exec " + sampling("broken", 1'000'000'000) + "--resume";
+  const std::string long_run = "exec " + sampling("broken", 5'000'000) + "--resume";
   for (const int signal : {SIGKILL, SIGINT, SIGKILL, SIGTERM}) {
-    Process process = start(endless);
+    Process process = start(long_run + " >&2");
     ASSERT_TRUE(process.await_errors("with seed 7"));
     // Summaries can be made meanwhile, and no second run can begin.
-    output_of("until headrace phylo sumt broken/simulated -o meanwhile; do :; done 2>&1");
-    EXPECT_THAT(output_of("headrace phylo sump broken/simulated -o meanwhile"), HasSubstr("kappa{all}"));
-    EXPECT_TRUE(fails_with(run(endless), 2, "simulated.run1.p"));
+    for (const auto& [command, words] : {std::pair("sumt", "The consensus has"), {"sump", "kappa{all}"}}) {
+      EXPECT_THAT(output_of(fmt::format("for attempt in $(seq 200); do headrace phylo {} broken/simulated -o "
+                                        "meanwhile && break; sleep 0.05; done",
+                                        command)),
+                  HasSubstr(words));
+    }
+    EXPECT_TRUE(fails_with(run(long_run + " --quiet"), 2, "is being written by another run"));
     process.send(signal);
     EXPECT_EQ(process.wait().status, signal == SIGKILL ? -SIGKILL : 130);
   }
@@ -77,11 +80,13 @@ TEST_F(PhyloCommands, ARunThatIsKilledGoesOnToTheSameBytes) {
 
 TEST_F(PhyloCommands, AFullDiskIsAnErrorAndTheRunCanBeResumed) {
   output_of("mkdir whole broken");
-  EXPECT_TRUE(fails_with(run("trap '' XFSZ; ulimit -f 30; " + sampling("broken", 2000) + "--quiet"), 3,
-                         "simulated.run1.t"));
+  const std::string dense = "--set samplefreq=10 --quiet";
+  EXPECT_TRUE(fails_with(run("trap '' XFSZ; ulimit -f 30; " + sampling("broken", 2000) + dense), 3,
+                         "cannot write broken/simulated.run"));
   EXPECT_THAT(read("broken/simulated.run1.t"), testing::EndsWith(");\n"));
-  output_of(sampling("broken", 2000) + "--resume");
-  output_of(sampling("whole", 2000));
+  EXPECT_THAT(read("broken/simulated.run1.p"), testing::EndsWith("\n"));
+  output_of(sampling("broken", 2000) + dense + " --resume");
+  output_of(sampling("whole", 2000) + dense);
   EXPECT_EQ(output_of("diff -rq whole broken || true"), "");
 }
 
