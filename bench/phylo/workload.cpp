@@ -4,8 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <fstream>
-#include <sstream>
 
 #include "harness/trial.hpp"
 #include "headrace/io/output.hpp"
@@ -58,9 +56,7 @@ phylo::AnalysisReport PhyloWorkload::run(Context& context) const {
 }
 
 std::vector<phylo::ChainRecord> PhyloWorkload::chains() const {
-  std::ostringstream bytes;
-  bytes << std::ifstream(folder_ / "samples.ckp", std::ios::binary).rdbuf();
-  return phylo::decode_checkpoint(bytes.view(), "the checkpoint").chains;
+  return phylo::load_checkpoint(folder_ / "samples.ckp").chains;
 }
 
 double PhyloWorkload::run_mrbayes(bool with_beagle) const {

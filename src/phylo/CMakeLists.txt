@@ -33,6 +33,7 @@ headrace_add_library(phylo
     script/model_commands.cpp
     script/model_names.cpp
     script/naming.cpp
+    script/prior_commands.cpp
     script/script.cpp
     script/sets.cpp
     script/workspace.cpp

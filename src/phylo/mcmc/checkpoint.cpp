@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "headrace/core/error.hpp"
 #include "headrace/io/text.hpp"
 
@@ -54,6 +57,14 @@ Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
     fail(damaged);
   }
   return checkpoint;
+}
+
+Checkpoint load_checkpoint(const std::filesystem::path& path) {
+  std::ostringstream bytes;
+  if (!(bytes << std::ifstream(path, std::ios::binary).rdbuf())) {
+    throw InputError(fmt::format("cannot read {}", path.string()));
+  }
+  return decode_checkpoint(bytes.view(), path.string());
 }
 
 }  // namespace headrace::phylo

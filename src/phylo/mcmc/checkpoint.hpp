@@ -44,5 +44,7 @@ std::vector<std::uint64_t> digests_of(const Analysis& analysis);
 std::string encode(const Checkpoint& checkpoint);
 /// Throws InputError, beginning with the name, if it is not one of ours or is damaged.
 Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name);
+/// The same from a file.
+Checkpoint load_checkpoint(const std::filesystem::path& path);
 
 }  // namespace headrace::phylo

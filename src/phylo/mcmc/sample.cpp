@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <random>
-#include <sstream>
 
 #include "headrace/core/features.hpp"
 #include "headrace/core/stopwatch.hpp"
@@ -39,11 +37,7 @@ bool has_content(const Path& path) {
 
 Checkpoint read_checkpoint(const SampleStep& step) {
   const Path path = checkpoint_path(step);
-  std::ostringstream bytes;
-  if (!(bytes << std::ifstream(path, std::ios::binary).rdbuf())) {
-    throw InputError(fmt::format("cannot read {}", path.string()));
-  }
-  Checkpoint checkpoint = decode_checkpoint(bytes.view(), path.string());
+  Checkpoint checkpoint = load_checkpoint(path);
   const std::vector<std::uint64_t> digests = digests_of(step.analysis);
   checkpoint.digests.resize(digests.size());
   const auto changed = std::ranges::mismatch(digests, checkpoint.digests).in1 - digests.begin();

@@ -7,8 +7,6 @@
 namespace headrace::phylo {
 namespace {
 
-constexpr double default_length = 0.02;
-
 /// Moves subtrees to their most parsimonious places, as far as the constraints allow.
 void climb(Tree& tree, const ParsimonyData& guide, const Topology& topology, Random& random) {
   Reconnections ways;

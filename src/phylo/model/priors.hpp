@@ -8,6 +8,9 @@
 
 namespace headrace::phylo {
 
+/// Where a branch starts unless a tree gives its length.
+inline constexpr double default_length = 0.02;
+
 /// No proposal goes beyond these. They cut off a negligible part of any sensible prior.
 inline constexpr double shortest_branch = 1e-12;
 inline constexpr double longest_branch = 1e4;

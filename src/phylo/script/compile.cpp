@@ -19,8 +19,6 @@ namespace {
 
 using Family = Prior::Family;
 
-constexpr double default_length = 0.02;
-
 bool has_fixed_matrix(const DivisionSettings& settings) {
   return settings.type == DataType::protein && settings.protein_matrix.arguments[0] >= 0;
 }

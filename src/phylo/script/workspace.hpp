@@ -139,7 +139,8 @@ void set_outgroup(Statement& statement, Workspace& workspace);
 /// Throws unless each character is in one division, and each division has one kind of data.
 void check_partition(const Partition& partition, const Alignment& alignment, const std::string& place);
 
-// model_commands.cpp. The options change the divisions in `targets`, which `applyto` sets.
+// model_commands.cpp and prior_commands.cpp. The options change the divisions in `targets`, which `applyto`
+// sets.
 std::vector<Choice> lset_options(Statement& statement, Workspace& workspace, Members& targets);
 std::vector<Choice> prset_options(Statement& statement, Workspace& workspace, Members& targets);
 std::vector<Choice> link_options(Statement& statement, Workspace& workspace, bool together);
