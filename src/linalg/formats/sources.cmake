@@ -1,0 +1,1 @@
+set(format_sources sparse/triplets.cpp)

@@ -1,0 +1,1 @@
+#include "headrace/linalg/sparse.hpp"
