@@ -4,7 +4,8 @@
 # Each row has a need, a Debian package and a probe.
 # A probe tells on any distribution whether a package is installed: it names a program, a header, a library, a path,
 # or a module or header of Python. A library's row ends with the arguments of CMake's find_package, for cmake/Packages.cmake.
-# The needs that end in -extra are optional. Without them tests skip, MPI is left out, and gzip is read more slowly.
+# The needs that end in -extra are optional. Without them tests skip, MPI is left out, gzip is read more slowly,
+# and eigenproblems need another LAPACK.
 readonly packages='
 build        g++                   program:c++
 build        cmake                 program:cmake
@@ -13,13 +14,16 @@ build        libbz2-dev            header:bzlib.h               BZip2
 build        libfmt-dev            header:fmt/core.h            fmt
 build        libhwy-dev            header:hwy/highway.h         hwy
 build        liblzma-dev           header:lzma.h                LibLZMA
+build        libmetis-dev          header:metis.h               Metis
 build        libpng-dev            header:png.h                 PNG
+build        libsuitesparse-dev    header:suitesparse/amd.h     Amd
 build        libtbb-dev            header:oneapi/tbb.h          TBB
 build        libtiff-dev           header:tiffio.h              TIFF 4.5
 build        libzstd-dev           header:zstd.h                Zstd
 build        nlohmann-json3-dev    header:nlohmann/json.hpp     nlohmann_json
 build        zlib1g-dev            header:zlib.h                ZLIB
 build-extra  libopenmpi-dev        header:mpi/mpi.h
+build-extra  libopenblas0          library:libopenblas.so.0
 build-extra  libisal-dev           header:isa-l/igzip_lib.h     Isal
 python       python3               program:python3
 python       python3-dev           python-header:Python.h       Python COMPONENTS Interpreter Development.Module
@@ -42,12 +46,14 @@ test-extra   tre-agrep             program:tre-agrep
 test-extra   seqkit                program:seqkit
 test-extra   zsh                   program:zsh
 bench        libedlib-dev          header:edlib.h
+bench        libeigen3-dev         header:eigen3/Eigen
 bench        libparasail-dev       header:parasail.h
 bench        libqhull-dev          header:libqhull_r
 bench        libwfa2-dev           header:wfa2lib
 bench-extra  fasta3                program:ssearch36
 bench-extra  gdal-bin              program:gdal_grid
 bench-extra  libhyperscan-dev      header:hs/hs.h
+bench-extra  libmetis-doc          path:/usr/share/doc/libmetis-dev/examples/graphs
 bench-extra  mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data/DB.fasta.gz
 bench-extra  mrbayes               program:mb
 bench-extra  openmpi-bin           program:mpirun
@@ -111,9 +117,10 @@ install_with_apt() {
     how="sudo apt"
   fi
   echo "run: installing with $how: $*"
-  # Slim images drop /usr/share/doc, which is where the example genomes and proteins are kept.
+  # Slim images drop /usr/share/doc, which is where the example genomes, proteins and meshes are kept.
   local options=(-qq -o DPkg::Lock::Timeout=300 -o 'DPkg::Options::=--path-include=/usr/share/doc/ragout*'
-    -o 'DPkg::Options::=--path-include=/usr/share/doc/mmseqs2*')
+    -o 'DPkg::Options::=--path-include=/usr/share/doc/mmseqs2*'
+    -o 'DPkg::Options::=--path-include=/usr/share/doc/libmetis*')
   # One broken source among several need not stop us: the install says whether it matters.
   "${as_root[@]}" apt-get "${options[@]}" update || true
   "${as_root[@]}" apt-get "${options[@]}" install --yes --reinstall --no-install-recommends "$@" >/dev/null

@@ -112,4 +112,8 @@ std::filesystem::path protein_file(std::string_view name) {
   return find_file(name, proteins);
 }
 
+std::filesystem::path mesh_file(std::string_view name) {
+  return find_file(name, meshes);
+}
+
 }  // namespace headrace::bench

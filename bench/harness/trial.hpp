@@ -97,5 +97,7 @@ std::filesystem::path data_file(std::string_view name);
 std::filesystem::path genome_file(std::string_view name);
 /// A file under HEADRACE_PROTEINS, such as `DB.fasta.gz`. Skips if it is missing.
 std::filesystem::path protein_file(std::string_view name);
+/// A file under HEADRACE_MESHES, such as `4elt.graph`. Skips if it is missing.
+std::filesystem::path mesh_file(std::string_view name);
 
 }  // namespace headrace::bench

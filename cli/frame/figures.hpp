@@ -17,7 +17,7 @@ class Figures {
  public:
   struct Entry;
 
-  /// Adds a truth value, a number, text, nested figures, a list of whole numbers, texts or figures, or an
+  /// Adds a truth value, a number, text, nested figures, a list of numbers, texts or figures, or an
   /// optional of any.
   template <class Value>
   void add(std::string_view name, Value value);
@@ -35,7 +35,7 @@ class Figures {
 struct Figures::Entry {
   std::string name;
   std::variant<std::monostate, bool, std::int64_t, double, std::string, Figures, std::vector<Figures>,
-               std::vector<std::int64_t>, std::vector<std::string>>
+               std::vector<std::int64_t>, std::vector<double>, std::vector<std::string>>
       value;
 };
 

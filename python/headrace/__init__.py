@@ -7,8 +7,8 @@
 array([1, 2, 3])
 
 `headrace.seq` has the jobs on sequences, `headrace.geometry` convex hulls, `headrace.terrain` the jobs on
-elevation models, and `headrace.phylo` Bayesian phylogenetics. `headrace.core` has the primitives on arrays,
-which are also here.
+elevation models, `headrace.phylo` Bayesian phylogenetics, and `headrace.linalg` sparse and dense linear
+algebra. `headrace.core` has the primitives on arrays, which are also here.
 Every job takes these keywords:
 
 device
@@ -27,7 +27,7 @@ from headrace._errors import Error, InputError, InputWarning, OutOfMemoryError, 
 
 TYPE_CHECKING = False  # Importing it from `typing` would take longer than all the rest.
 if TYPE_CHECKING:
-    from headrace import core, geometry, phylo, seq, terrain
+    from headrace import core, geometry, linalg, phylo, seq, terrain
     from headrace._devices import Cpu, Devices, Gpu, devices, release_memory
     from headrace._table import Table
     from headrace.core import argsort, compact, compact_indices, reduce, scan, sort, sort_pairs, top_k
@@ -50,6 +50,7 @@ __all__ = [
     "core",
     "devices",
     "geometry",
+    "linalg",
     "phylo",
     "reduce",
     "release_memory",

@@ -1,6 +1,70 @@
-include(formats/sources.cmake)
+find_package(Amd REQUIRED)
+find_package(Metis REQUIRED)
+
 headrace_add_library(linalg
   SOURCES
-    ${format_sources}
+    dense/cpu.cpp
+    dense/cpu_batches.cpp
+    dense/cpu_kernels.cpp
+    dense/staging.cpp
+    eig/pencil.cpp
+    info/info.cpp
+    info/plots.cpp
+    ldlt/assembly_tree.cpp
+    ldlt/cpu_fronts.cpp
+    ldlt/elimination_tree.cpp
+    ldlt/tree_walk.cpp
+    order/fill_reducing.cpp
+    order/matching.cpp
+    product/cpu.cpp
+    product/cpu_kernels.cpp
+    solve/choices.cpp
+    solve/solve.cpp
+    sparse/triplets.cpp
+    vendor/cpu_blas.cpp
+    vendor/library.cpp
+  DISPATCH_SOURCES
+    dense/checks.cpp
+    dense/chol.cpp
+    eig/dense.cpp
+    eig/eig.cpp
+    eig/lanczos.cpp
+    eig/shift_invert.cpp
+    incomplete/incomplete.cpp
+    pagerank/pagerank.cpp
+    product/multiplier.cpp
+    product/spmv.cpp
+    solve/direct.cpp
+    solve/factorization.cpp
+    solve/iterative.cpp
+    solve/refinement.cpp
+    sparse/resident.cpp
+  PORTABLE_SOURCES
+    dense/passes.cpp
+    incomplete/eliminate.cpp
+    incomplete/schedule.cpp
+    krylov/basis.cpp
+    krylov/bicgstab.cpp
+    krylov/cg.cpp
+    krylov/gmres.cpp
+    ldlt/scaling.cpp
+    order/levels.cpp
+    pagerank/power.cpp
+    product/layout.cpp
+    product/slices.cpp
+    solve/vectors.cpp
+    sparse/pattern.cpp
+    sparse/survey.cpp
+  CUDA_SOURCES
+    dense/gpu_batches.cu
+    dense/gpu_cholesky.cu
+    dense/gpu_triangular.cu
+    dense/gpu_update.cu
+    dense/hybrid.cu
+    incomplete/gpu_substitute.cu
+    ldlt/gpu_fronts.cu
+    product/gpu_balanced.cu
+    product/gpu_sliced.cu
+    vendor/gpu_blas.cu
   PUBLIC headrace::core headrace::io
-  PRIVATE fmt::fmt)
+  PRIVATE fmt::fmt hwy::hwy Amd::Amd Metis::Metis)

@@ -57,9 +57,10 @@ class Keywords {
     return choices.begin()[place_among(name, word, words)].second;
   }
 
- private:
   static std::size_t place_among(const char* name, std::string_view word,
                                  const std::vector<std::string_view>& words);
+
+ private:
   nb::object get(const char* name) const { return values_[name]; }
   [[noreturn]] void refuse_type(const char* name, std::string_view wanted) const;
 

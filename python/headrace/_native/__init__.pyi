@@ -2,6 +2,7 @@ from typing import Any
 
 from headrace._native import core as core
 from headrace._native import geometry as geometry
+from headrace._native import linalg as linalg
 from headrace._native import phylo as phylo
 from headrace._native import seq as seq
 from headrace._native import terrain as terrain

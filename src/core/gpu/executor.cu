@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
+#include <string>
 #include <thread>
 
 #include "headrace/core/stopwatch.hpp"
@@ -217,6 +219,8 @@ class CudaExecutor final : public GpuExecutor {
     return mapped_;
   }
 
+  std::shared_ptr<void>& kept(std::string_view name) override { return kept_[std::string(name)]; }
+
  private:
   bool busy() const {
     const cudaError_t status = cudaStreamQuery(activate());
@@ -236,6 +240,7 @@ class CudaExecutor final : public GpuExecutor {
   PinnedMemory pinned_memory_;
   MemoryPool pinned_pool_;
   void* mapped_ = nullptr;
+  std::map<std::string, std::shared_ptr<void>> kept_;  // Last, so that these go before the stream does.
 };
 
 }  // namespace

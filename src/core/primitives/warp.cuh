@@ -5,23 +5,15 @@
 
 #include "core/primitives/operations.hpp"
 #include "headrace/kernel/cuda.cuh"
+#include "headrace/kernel/warp.cuh"
 
 namespace headrace::primitives {
 
 using kernel::all_lanes;
+using kernel::this_lane;
+using kernel::this_thread;
+using kernel::this_warp;
 using kernel::warp_size;
-
-__device__ inline int this_thread() {
-  return static_cast<int>(threadIdx.x);
-}
-
-__device__ inline int this_lane() {
-  return static_cast<int>(threadIdx.x % warp_size);
-}
-
-__device__ inline int this_warp() {
-  return static_cast<int>(threadIdx.x / warp_size);
-}
 
 /// Neighbouring elements that one instruction moves.
 template <class T, int Count>

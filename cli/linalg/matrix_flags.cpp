@@ -1,0 +1,158 @@
+#include "linalg/matrix_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "frame/values.hpp"
+
+namespace headrace::cli {
+namespace {
+
+using linalg::DenseFormat;
+using linalg::Storage;
+
+constexpr Choices<bool, 2> precisions{{{"single", true}, {"double", false}}};
+constexpr Choices<Storage, 5> storages{{{"auto", Storage::automatic},
+                                        {"csr", Storage::csr},
+                                        {"sell", Storage::sell},
+                                        {"hmec", Storage::hmec},
+                                        {"bhyb", Storage::bhyb}}};
+constexpr Choices<DenseFormat, 3> formats{
+    {{"text", DenseFormat::text}, {"mtx", DenseFormat::matrix_market}, {"npy", DenseFormat::npy}}};
+
+double parse_tolerance(std::string_view text) {
+  const double tolerance = parse_number(text);
+  if (tolerance < 0) {
+    throw InputError(fmt::format("expected a number from 0 up, but found '{}'", text));
+  }
+  return tolerance;
+}
+
+}  // namespace
+
+Argument matrix_argument(std::filesystem::path& path, std::string name) {
+  return {std::move(name), "Matrix Market, Harwell-Boeing, Rutherford-Boeing, .npz, .npy, an edge list or a METIS graph",
+          store(path)};
+}
+
+Flag precision_flag(bool& single) {
+  return {.name = "--precision",
+          .value = "PRECISION",
+          .help = "single or double",
+          .by_default = "double",
+          .set = store(single, one_of(precisions))};
+}
+
+Flag storage_flag(Storage& storage) {
+  return {.name = "--storage",
+          .value = "NAME",
+          .help = "csr: as given, in tiles of equal work\n"
+                  "sell: sliced ELL with compressed indices\n"
+                  "hmec: rows sorted by length into ELL blocks, the longest in CSR\n"
+                  "bhyb: sliced ELL of blocks, the longest rows in CSR",
+          .by_default = "auto: by the structure",
+          .set = store(storage, one_of(storages))};
+}
+
+Flag block_flag(int& block, std::string help) {
+  return {.name = "--block",
+          .value = "N",
+          .help = std::move(help),
+          .by_default = "the file's, or found",
+          .set = store(block, [](std::string_view text) { return parse_count(text, INT32_MAX); })};
+}
+
+Flag format_flag(std::optional<DenseFormat>& format) {
+  return {.name = "--format",
+          .value = "FORMAT",
+          .help = "text, mtx or npy",
+          .by_default = "as the extension of the file says, else text",
+          .set = store(format, one_of(formats))};
+}
+
+Flag plot_flag(std::optional<std::filesystem::path>& path, std::string_view what) {
+  return {.name = "--plot",
+          .value = "FILE",
+          .help = fmt::format("Draw {}, as .png or .svg", what),
+          .by_default = "none",
+          .set = store(path)};
+}
+
+Flag tolerance_flag(std::optional<double>& tolerance, std::string help, std::string by_default) {
+  return {.name = "--tol",
+          .value = "NUMBER",
+          .help = std::move(help),
+          .by_default = std::move(by_default),
+          .set = store(tolerance, parse_tolerance)};
+}
+
+Flag iterations_flag(std::int64_t& iterations) {
+  return {.name = "--max-iter",
+          .value = "N",
+          .help = "Give up after so many iterations",
+          .by_default = std::to_string(iterations),
+          .set = store(iterations, [](std::string_view text) { return parse_whole_number(text, 0, INT32_MAX); })};
+}
+
+linalg::MatrixFile read_matrix(Invocation& invocation, const std::filesystem::path& path) {
+  linalg::MatrixFile file = linalg::read_matrix(invocation.cpu(), io::Input(path, invocation.cancellation()));
+  invocation.warn(file.warnings);
+  return file;
+}
+
+linalg::DenseMatrix read_columns(Invocation& invocation, const std::filesystem::path& path, std::int64_t rows,
+                                 std::string_view name) {
+  io::Input input(path, invocation.cancellation());
+  const std::string file = input.name();
+  linalg::DenseMatrix array = linalg::read_dense(invocation.cpu(), std::move(input));
+  if (array.rows == 1 && array.columns == rows) {
+    std::swap(array.rows, array.columns);
+  }
+  if (array.rows != rows || array.columns == 0 || array.count != 1) {
+    throw InputError(fmt::format("{}: {} must have {} rows, as the matrix needs, and it is {}{} by {}", file, name, rows,
+                                 array.count == 1 ? "" : fmt::format("{} by ", array.count), array.rows, array.columns));
+  }
+  return array;
+}
+
+Paths checked_inputs(const Paths& paths) {
+  if (std::ranges::count(paths, "-") > 1) {
+    throw UsageError("only one input can be standard input");
+  }
+  return paths;
+}
+
+void write_array(Invocation& invocation, io::Output* output, const linalg::DenseMatrix& array,
+                 std::optional<DenseFormat> format, bool single) {
+  if (output != nullptr) {
+    write_dense(invocation.cpu(), *output, array, format.value_or(linalg::dense_format_of(output->name())), single);
+  }
+}
+
+PlotFile::PlotFile(Invocation& invocation, const std::optional<std::filesystem::path>& path, const Paths& inputs) {
+  if (path) {
+    format_ = io::image_format_of(*path);
+    output_ = &invocation.open_output(*path, inputs);
+  }
+}
+
+std::vector<float> to_single(const std::vector<double>& values) {
+  const auto too_large = [](double value) { return std::abs(value) > std::numeric_limits<float>::max(); };
+  if (const auto found = std::ranges::find_if(values, too_large); found != values.end()) {
+    throw InputError(fmt::format("{} is too large for single precision; use --precision double", *found));
+  }
+  return {values.begin(), values.end()};
+}
+
+double norm_of(View<const double> vector) {
+  long double squares = 0;
+  for (const long double element : vector) {
+    squares += element * element;
+  }
+  return static_cast<double>(std::sqrt(squares));
+}
+
+}  // namespace headrace::cli

@@ -1,0 +1,86 @@
+// What the linalg commands share: flags, the reading of matrices and vectors, and the choice of a precision.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "frame/command.hpp"
+#include "headrace/io/figure.hpp"
+#include "headrace/linalg/files.hpp"
+#include "headrace/linalg/spmv.hpp"
+
+namespace headrace::cli {
+
+using Paths = std::vector<std::filesystem::path>;
+
+Argument matrix_argument(std::filesystem::path& path, std::string name = "A");
+Flag precision_flag(bool& single);
+Flag storage_flag(linalg::Storage& storage);
+Flag block_flag(int& block, std::string help);
+Flag format_flag(std::optional<linalg::DenseFormat>& format);
+Flag plot_flag(std::optional<std::filesystem::path>& path, std::string_view what);
+Flag tolerance_flag(std::optional<double>& tolerance, std::string help, std::string by_default);
+Flag iterations_flag(std::int64_t& iterations);
+
+/// Passes on the reader's warnings.
+linalg::MatrixFile read_matrix(Invocation& invocation, const std::filesystem::path& path);
+
+/// Columns of `rows` elements from a file, in which one vector may also be a row. `name` is for messages.
+linalg::DenseMatrix read_columns(Invocation& invocation, const std::filesystem::path& path, std::int64_t rows,
+                                 std::string_view name);
+
+/// Throws UsageError if more than one is standard input.
+Paths checked_inputs(const Paths& paths);
+
+/// To an output that may be null, in the format that was asked for or that its name says.
+void write_array(Invocation& invocation, io::Output* output, const linalg::DenseMatrix& array,
+                 std::optional<linalg::DenseFormat> format, bool single);
+
+/// A picture's file, which is opened before the work.
+class PlotFile {
+ public:
+  PlotFile(Invocation& invocation, const std::optional<std::filesystem::path>& path, const Paths& inputs);
+
+  bool is_wanted() const { return output_ != nullptr; }
+  void write(const io::Figure& figure) const { output_->write(io::render(figure, format_)); }
+
+ private:
+  io::ImageFormat format_ = io::ImageFormat::svg;
+  io::Output* output_ = nullptr;
+};
+
+/// Throws InputError for a number that single precision cannot hold.
+std::vector<float> to_single(const std::vector<double>& values);
+
+template <linalg::Real T>
+std::vector<T> in_precision(std::vector<double> values) {
+  if constexpr (std::is_same_v<T, float>) {
+    return to_single(values);
+  } else {
+    return values;
+  }
+}
+
+template <linalg::Real T>
+std::vector<double> in_double(std::vector<T> values) {
+  if constexpr (std::is_same_v<T, float>) {
+    return {values.begin(), values.end()};
+  } else {
+    return values;
+  }
+}
+
+template <linalg::Real T>
+linalg::SparseMatrix<T> in_precision(linalg::SparseMatrix<double> matrix) {
+  return {matrix.rows, matrix.columns, std::move(matrix.offsets), std::move(matrix.indices),
+          in_precision<T>(std::move(matrix.values))};
+}
+
+/// Without overflow.
+double norm_of(View<const double> vector);
+
+}  // namespace headrace::cli

@@ -1,0 +1,100 @@
+#include "linalg/dense/passes.hpp"
+
+#include <cmath>
+
+#include "linalg/sparse/loops.hpp"
+
+namespace headrace::linalg {
+namespace {
+
+/// A call takes a square of this side, so that it uses whole cache lines both ways.
+constexpr int side = 8;
+
+template <Real T>
+HEADRACE_KERNEL bool are_alike(Block<T> matrix, int row, int column) {
+  const T value = *matrix.at(row, column);
+  const T mirror = *matrix.at(column, row);
+  return std::isfinite(value) &&
+         (value == mirror || is_rounding(value, mirror, *matrix.at(row, row), *matrix.at(column, column)));
+}
+
+}  // namespace
+
+template <Real T>
+std::optional<Flaw> fold_to_lower(ThisExecutor& device, Block<T> first, std::int64_t count) {
+  const int size = first.rows;
+  const std::int64_t squares = ceil_div(size, side);
+  Buffer<std::uint64_t> found(device, 1);
+  found.fill_bytes(0xff);
+  std::uint64_t* const flaw = found.data();
+  for_each(
+      device, count * squares * squares,
+      [=] HEADRACE_KERNEL(std::int64_t index) {
+        const std::int64_t number = index / (squares * squares);
+        const int top = static_cast<int>(index % squares) * side;
+        const int left = static_cast<int>(index / squares % squares) * side;
+        Block<T> matrix = first;
+        matrix.values += number * first.stride * size;
+        for (int column = left; column < std::min(left + side, size); ++column) {
+          for (int row = std::max(top, column); row < std::min(top + side, size); ++row) {
+            if (!are_alike(matrix, row, column)) {
+              kernel::atomic_min(*flaw, (number * size + column) * size + row);
+            }
+          }
+        }
+        for (int row = top; row < std::min(top + side, size); ++row) {
+          for (int column = left; column < std::min(left + side, row); ++column) {
+            *matrix.at(column, row) = 0;
+          }
+        }
+      },
+      kernel::default_grain / side);
+  const auto place = static_cast<std::int64_t>(element_of(device, found, 0));
+  return place < 0 ? std::nullopt
+                   : std::optional(Flaw{place / size / size, {place % size, place / size % size}});
+}
+
+template <Real T>
+void copy_lower(ThisExecutor& device, Block<T> from, Block<T> to, bool mirrored) {
+  for_each(device, std::int64_t{from.rows} * from.columns, [=] HEADRACE_KERNEL(std::int64_t index) {
+    const auto row = static_cast<int>(index % from.rows);
+    const auto column = static_cast<int>(index / from.rows);
+    if (row >= column) {
+      *(mirrored ? to.at(column, row) : to.at(row, column)) = *from.at(row, column);
+    }
+  });
+}
+
+template <Real T>
+Invariants invariants_of(ThisExecutor& device, Block<T> lower) {
+  SumSpace space(device);
+  const auto [trace, squares] = total_of<2>(device, space, std::int64_t{lower.rows} * lower.rows,
+                                            [=] HEADRACE_KERNEL(std::int64_t index, Sums<2>& sums) {
+                                              const auto row = static_cast<int>(index % lower.rows);
+                                              const auto column = static_cast<int>(index / lower.rows);
+                                              const double element =
+                                                  row >= column ? *lower.at(row, column) : 0;
+                                              sums[0] += row == column ? element : 0;
+                                              sums[1] += (row == column ? 1 : 2) * element * element;
+                                            });
+  return {trace, std::sqrt(squares)};
+}
+
+template <Real T>
+void make_dense(ThisExecutor& device, const SparseView<T>& sparse, Block<T> dense) {
+  device.fill(dense.values, 0, sizeof(T) * dense.stride * dense.columns);
+  for_each_entry(device, sparse.pattern, [=] HEADRACE_KERNEL(Index row, Offset entry) {
+    *dense.at(row, sparse.pattern.indices[entry]) = sparse.values[entry];
+  });
+}
+
+template std::optional<Flaw> fold_to_lower(ThisExecutor&, Block<float>, std::int64_t);
+template std::optional<Flaw> fold_to_lower(ThisExecutor&, Block<double>, std::int64_t);
+template void copy_lower(ThisExecutor&, Block<float>, Block<float>, bool);
+template void copy_lower(ThisExecutor&, Block<double>, Block<double>, bool);
+template Invariants invariants_of(ThisExecutor&, Block<float>);
+template Invariants invariants_of(ThisExecutor&, Block<double>);
+template void make_dense(ThisExecutor&, const SparseView<float>&, Block<float>);
+template void make_dense(ThisExecutor&, const SparseView<double>&, Block<double>);
+
+}  // namespace headrace::linalg

@@ -1,0 +1,45 @@
+// Passes over the elements of dense matrices, on either device.
+#pragma once
+
+#include <optional>
+
+#include "linalg/dense/block.hpp"
+#include "linalg/sparse/survey.hpp"
+
+namespace headrace::linalg {
+
+struct Flaw {
+  std::int64_t matrix;
+  Place place;
+};
+
+/// Puts zeros above the diagonals of square matrices that lie one after another. Returns the first element
+/// that was not finite, or unlike its mirror by more than rounding.
+template <Real T>
+std::optional<Flaw> fold_to_lower(CpuExecutor& device, Block<T> first, std::int64_t count);
+template <Real T>
+std::optional<Flaw> fold_to_lower(GpuExecutor& device, Block<T> first, std::int64_t count);
+
+/// Copies what lies on and below the diagonal: to the same places, or with `mirrored` to those above.
+template <Real T>
+void copy_lower(CpuExecutor& device, Block<T> from, Block<T> to, bool mirrored = false);
+template <Real T>
+void copy_lower(GpuExecutor& device, Block<T> from, Block<T> to, bool mirrored = false);
+
+struct Invariants {
+  double trace;
+  double frobenius_norm;
+};
+
+/// Of a symmetric matrix, from its lower triangle.
+template <Real T>
+Invariants invariants_of(CpuExecutor& device, Block<T> lower);
+template <Real T>
+Invariants invariants_of(GpuExecutor& device, Block<T> lower);
+
+template <Real T>
+void make_dense(CpuExecutor& device, const SparseView<T>& sparse, Block<T> dense);
+template <Real T>
+void make_dense(GpuExecutor& device, const SparseView<T>& sparse, Block<T> dense);
+
+}  // namespace headrace::linalg

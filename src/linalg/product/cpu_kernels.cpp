@@ -1,0 +1,321 @@
+// A slice's lanes are a vector's lanes. Four vectors go through the slots side by side, and x is loaded where
+// a slot is a diagonal, and gathered elsewhere.
+#include "linalg/product/cpu_kernels.hpp"
+
+#include <algorithm>
+#include <array>
+
+// Vectors are kept in arrays here, which those of no fixed size cannot be.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "linalg/product/cpu_kernels.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace headrace::linalg::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <Real T>
+using Tag = hn::CappedTag<T, lane_step>;
+template <Real T>
+constexpr int vector_lanes = static_cast<int>(hn::MaxLanes(Tag<T>()));
+template <Real T>
+using WordTag = hn::Rebind<Index, Tag<T>>;
+
+/// How far ahead the matrix is asked for. The hardware alone keeps too few lines in flight for one thread.
+constexpr int bytes_ahead = 2048;
+
+HWY_INLINE void ask_ahead(const void* place) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_ahead));
+}
+
+template <Real T>
+HWY_INLINE auto gather(const T* x, hn::Vec<WordTag<T>> columns) {
+  if constexpr (sizeof(T) == sizeof(Index)) {
+    return hn::GatherIndex(Tag<T>(), x, columns);
+  } else {
+    return hn::GatherIndex(Tag<T>(), x, hn::PromoteTo(hn::RebindToSigned<Tag<T>>(), columns));
+  }
+}
+
+/// What a slice's pass needs, in registers.
+template <Real T>
+struct Pass {
+  const Index* words;
+  const T* values;
+  const T* x;
+  const Index* block_rows;  ///< Of each lane, for diagonals of blocks.
+  int width;
+  int lanes;
+  int block;
+};
+
+template <Coding How, Real T>
+HWY_INLINE auto load_columns(const Pass<T>& pass, int slot, int lane) {
+  const WordTag<T> tag;
+  if constexpr (How == Coding::wide) {
+    return hn::LoadU(tag, pass.words + slot * pass.lanes + lane);
+  } else if constexpr (How == Coding::narrow) {
+    const auto* const halves = reinterpret_cast<const std::uint16_t*>(pass.words + pass.width);
+    const auto steps = hn::LoadU(hn::Rebind<std::uint16_t, WordTag<T>>(), halves + slot * pass.lanes + lane);
+    return hn::Add(hn::PromoteTo(tag, steps), hn::Set(tag, pass.words[slot]));
+  } else {
+    return hn::Add(hn::LoadU(tag, pass.block_rows + lane), hn::Set(tag, pass.words[slot]));
+  }
+}
+
+enum class Values : std::uint8_t { ones, single, blocks };
+
+template <Coding How, Values Kind, int Vectors, Real T>
+HWY_INLINE void sum_vectors(const Pass<T>& pass, Index first_row, int first_lane, T* results) {
+  const Tag<T> tag;
+  constexpr int step = vector_lanes<T>;
+  const int block = Kind == Values::blocks ? pass.block : 1;
+  hn::Vec<Tag<T>> sums[Vectors];
+  for (auto& sum : sums) {
+    sum = hn::Zero(tag);
+  }
+  Offset place = first_lane;
+  for (int slot = 0; slot < pass.width; ++slot) {
+    constexpr bool gathers = How != Coding::diagonals || Kind == Values::blocks;
+    [[maybe_unused]] hn::Vec<WordTag<T>> columns[Vectors];
+    for (int vector = 0; vector < Vectors && gathers; ++vector) {
+      columns[vector] =
+          hn::Mul(load_columns<How>(pass, slot, first_lane + vector * step), hn::Set(WordTag<T>(), block));
+    }
+    for (int within = 0; within < block; ++within, place += pass.lanes) {
+#pragma GCC unroll 4
+      for (int vector = 0; vector < Vectors; ++vector) {
+        const auto elements =
+            gathers ? gather(pass.x + within, columns[vector])
+                    : hn::LoadU(tag, pass.x + (first_row + pass.words[slot] + first_lane + vector * step));
+        if constexpr (Kind == Values::ones) {
+          sums[vector] = hn::Add(sums[vector], elements);
+        } else {
+          if (vector * step * sizeof(T) % 64 == 0) {
+            ask_ahead(pass.values + place + vector * step);
+          }
+          const auto values = hn::LoadU(tag, pass.values + place + vector * step);
+          sums[vector] =
+              hn::MulAdd(values, hn::IfThenZeroElse(hn::Eq(values, hn::Zero(tag)), elements), sums[vector]);
+        }
+      }
+    }
+  }
+  for (int vector = 0; vector < Vectors; ++vector) {
+    hn::StoreU(sums[vector], tag, results + first_lane + vector * step);
+  }
+}
+
+template <Coding How, Values Kind, Real T>
+HWY_INLINE void sum_lanes(const Pass<T>& pass, const Slice& slice, T* results) {
+  constexpr int step = vector_lanes<T>;
+  const int used = slice.rows() << slice.shift();
+  int lane = 0;
+  for (; lane + 4 * step <= pass.lanes; lane += 4 * step) {
+    sum_vectors<How, Kind, 4>(pass, slice.first, lane, results);
+  }
+  for (; lane < used; lane += step) {
+    sum_vectors<How, Kind, 1>(pass, slice.first, lane, results);
+  }
+}
+
+template <Values Kind, Real T>
+HWY_INLINE void sum_coded_lanes(const Pass<T>& pass, const Slice& slice, T* results) {
+  if (slice.coding() == Coding::diagonals) {
+    sum_lanes<Coding::diagonals, Kind>(pass, slice, results);
+  } else if (slice.coding() == Coding::narrow) {
+    sum_lanes<Coding::narrow, Kind>(pass, slice, results);
+  } else {
+    sum_lanes<Coding::wide, Kind>(pass, slice, results);
+  }
+}
+
+/// Each row's product with x. `results` has room for all lanes.
+template <Real T>
+HWY_NOINLINE void row_sums(const SlicedView<T>& matrix, const Slice& slice, const T* x, T* results) {
+  std::array<Index, slice_lanes> block_rows;
+  const Pass<T> pass{matrix.words + slice.first_word(),
+                     matrix.values == nullptr ? nullptr : matrix.values + slice.first_value(matrix.block),
+                     x,
+                     block_rows.data(),
+                     slice.width(),
+                     slice.lanes(),
+                     matrix.block};
+  if (matrix.values == nullptr) {
+    sum_lanes<Coding::wide, Values::ones>(pass, slice, results);
+  } else if (matrix.block == 1) {
+    sum_coded_lanes<Values::single>(pass, slice, results);
+  } else {
+    Index block_row = slice.first / matrix.block;
+    for (int lane = 0, within = slice.first % matrix.block; lane < slice_lanes; ++lane) {
+      block_rows[lane] = block_row;
+      within = within + 1 == matrix.block ? 0 : within + 1;
+      block_row += within == 0 ? 1 : 0;
+    }
+    sum_coded_lanes<Values::blocks>(pass, slice, results);
+  }
+  for (int row = 0; row < slice.rows() && slice.shift() > 0; ++row) {
+    T sum = 0;
+    for (int lane = row << slice.shift(); lane < (row + 1) << slice.shift(); ++lane) {
+      sum += results[lane];
+    }
+    results[row] = sum;
+  }
+}
+
+template <Real T>
+HWY_INLINE Dots dots_of(const T* results, const T* with, int rows) {
+  const hn::CappedTag<double, lane_step> tag;
+  const auto load = [&](const T* place) HWY_ATTR {
+    if constexpr (std::is_same_v<T, double>) {
+      return hn::LoadU(tag, place);
+    } else {
+      return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), place));
+    }
+  };
+  auto products = hn::Zero(tag);
+  auto squares = hn::Zero(tag);
+  int row = 0;
+  for (constexpr int step = vector_lanes<double>; row + step <= rows; row += step) {
+    products = hn::MulAdd(load(results + row), load(with + row), products);
+    squares = hn::MulAdd(load(results + row), load(results + row), squares);
+  }
+  Dots dots{hn::GetLane(hn::SumOfLanes(tag, products)), hn::GetLane(hn::SumOfLanes(tag, squares))};
+  for (; row < rows; ++row) {
+    dots.with += double{results[row]} * with[row];
+    dots.square += double{results[row]} * results[row];
+  }
+  return dots;
+}
+
+template <Real T>
+void multiply_slices(const SlicedView<T>& matrix, std::int64_t begin, std::int64_t end, const T* x, T* y,
+                     DotsWanted<T> dots) {
+  alignas(64) std::array<T, slice_lanes> sums{};
+  alignas(64) std::array<T, slice_lanes> with{};
+  for (std::int64_t number = begin; number < end; ++number) {
+    const Slice slice = matrix.table[number];
+    const int rows = slice.rows();
+    const bool direct = matrix.order == nullptr && rows == slice_lanes;
+    T* const results = direct ? y + slice.first : sums.data();
+    row_sums(matrix, slice, x, results);
+    for (int place = 0; place < rows && !direct; ++place) {
+      const Index row = matrix.order == nullptr ? slice.first + place : matrix.order[slice.first + place];
+      y[row] = sums[place];
+      with[place] = dots.with == nullptr ? 0 : dots.with[row];
+    }
+    if (dots.with != nullptr) {
+      dots.parts[number] = dots_of(results, direct ? dots.with + slice.first : with.data(), rows);
+    }
+  }
+}
+
+template <Real T>
+void solve_slices(const Substitution<T>& step, std::int64_t begin, std::int64_t end, bool upper) {
+  alignas(64) std::array<T, slice_lanes> sums{};
+  for (std::int64_t turn = begin; turn < end; ++turn) {
+    const std::int64_t number = upper ? begin + end - 1 - turn : turn;
+    const Slice slice = step.strict.table[number];
+    const int rows = slice.rows();
+    row_sums<T>(step.strict, slice, step.x, sums.data());
+    T* HWY_RESTRICT const x = step.x + slice.first;
+    const T* HWY_RESTRICT const b = step.b + slice.first;
+    if (step.scales == nullptr) {
+      for (int row = 0; row < rows; ++row) {
+        x[row] = b[row] - sums[row];
+      }
+    } else if (step.strict.block == 1) {
+      for (int row = 0; row < rows; ++row) {
+        x[row] = step.scales[slice.first + row] * b[row] - sums[row];
+      }
+    } else {
+      for (int row = 0; row < rows; ++row) {
+        x[row] = step.start_of(slice.first + row, step.strict.block) - sums[row];
+      }
+    }
+    if (step.dots.with != nullptr) {
+      step.dots.parts[number] = dots_of<T>(x, step.dots.with + slice.first, rows);
+    }
+  }
+}
+
+template <bool Ones, Real T>
+HWY_INLINE T sum_entries(const BalancedView<T>& matrix, Offset entry, Offset end, const T* x) {
+  constexpr int step = vector_lanes<T>;
+  const Index* const indices = matrix.pattern.indices.data();
+  T sum = 0;
+  if (end - entry >= 4 * step) {
+    const Tag<T> tag;
+    auto sums = hn::Zero(tag);
+    for (; entry + step <= end; entry += step) {
+      const auto elements = gather(x, hn::LoadU(WordTag<T>(), indices + entry));
+      sums =
+          Ones ? hn::Add(sums, elements) : hn::MulAdd(hn::LoadU(tag, matrix.values + entry), elements, sums);
+    }
+    sum = hn::GetLane(hn::SumOfLanes(tag, sums));
+  }
+  for (; entry < end; ++entry) {
+    sum += Ones ? x[indices[entry]] : matrix.values[entry] * x[indices[entry]];
+  }
+  return sum;
+}
+
+template <bool Ones, Real T>
+void multiply_tile(const BalancedView<T>& matrix, std::int64_t tile, const T* x, T* y) {
+  const Index end_row = matrix.first_rows[tile + 1];
+  Offset entry = tile * cpu_tile_items - matrix.first_rows[tile];
+  for (Index row = matrix.first_rows[tile]; row < end_row; ++row) {
+    const Offset end = matrix.pattern.offsets[row + 1];
+    y[matrix.rows(row)] = sum_entries<Ones>(matrix, entry, end, x);
+    entry = end;
+  }
+  const Offset end = std::min((tile + 1) * cpu_tile_items - end_row, matrix.pattern.entries());
+  matrix.carries[tile] = sum_entries<Ones>(matrix, entry, end, x);
+}
+
+template <Real T>
+void multiply_tiles(const BalancedView<T>& matrix, std::int64_t begin, std::int64_t end, const T* x, T* y) {
+  for (std::int64_t tile = begin; tile < end; ++tile) {
+    matrix.values == nullptr ? multiply_tile<true>(matrix, tile, x, y)
+                             : multiply_tile<false>(matrix, tile, x, y);
+  }
+}
+
+SparseKernels<float> float_kernels() {
+  return {multiply_slices<float>, solve_slices<float>, multiply_tiles<float>};
+}
+
+SparseKernels<double> double_kernels() {
+  return {multiply_slices<double>, solve_slices<double>, multiply_tiles<double>};
+}
+
+}  // namespace
+}  // namespace headrace::linalg::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace headrace::linalg {
+
+HWY_EXPORT(float_kernels);
+HWY_EXPORT(double_kernels);
+
+template <Real T>
+SparseKernels<T> sparse_kernels() {
+  if constexpr (std::is_same_v<T, float>) {
+    return HWY_DYNAMIC_DISPATCH(float_kernels)();
+  } else {
+    return HWY_DYNAMIC_DISPATCH(double_kernels)();
+  }
+}
+
+template SparseKernels<float> sparse_kernels();
+template SparseKernels<double> sparse_kernels();
+
+}  // namespace headrace::linalg
+#endif
