@@ -21,6 +21,7 @@ headrace_add_library(io
     encoding.cpp
     growing_file.cpp
     input.cpp
+    line_blocks.cpp
     line_reader.cpp
     nearest.cpp
     npy.cpp
@@ -44,6 +45,7 @@ headrace_add_library(io
     raster/write_geotiff.cpp
     table_reader.cpp
     xml.cpp
+    zip.cpp
   PUBLIC headrace::core
   PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PNG::PNG TIFF::TIFF ZLIB::ZLIB Zstd::Zstd ${isal}
   DEFINITIONS ZLIB_CONST $<$<BOOL:${Isal_FOUND}>:HEADRACE_WITH_ISAL>)

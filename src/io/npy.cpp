@@ -1,4 +1,6 @@
-#include "io/npy.hpp"
+#include "headrace/io/npy.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +11,9 @@
 
 namespace headrace::io {
 namespace {
+
+// In the order of NumberType.
+constexpr std::array<std::string_view, 10> codes{"i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"};
 
 /// The header is a dictionary in Python's syntax. This is its text from one key's value on.
 std::string_view value_of(std::string_view header, const std::string& key, const ByteReader& bytes) {
@@ -41,20 +46,38 @@ NpyHeader read_npy_header(ByteReader& bytes) {
       is_short ? load<std::uint16_t>(bytes.take(2, part)) : load<std::uint32_t>(bytes.take(4, part));
   const std::string header(bytes.take(length, part), length);
 
-  // In the order of NumberType.
-  constexpr std::array<std::string_view, 10> codes{"i1", "u1", "i2", "u2", "i4",
-                                                   "u4", "i8", "u8", "f4", "f8"};
   const std::string_view dtype = value_of(header, "descr", bytes);
-  const auto* const code =
-      dtype.size() > 4 && dtype[0] == dtype[4] ? std::ranges::find(codes, dtype.substr(2, 2)) : codes.end();
+  const std::string_view given = dtype.size() > 4 && dtype[0] == dtype[4] ? dtype.substr(2, 2) : "";
+  const auto* const code = std::ranges::find(codes, given == "b1" ? "u1" : given);
   if (code == codes.end()) {
+    const bool is_complex = dtype.size() > 2 && dtype[2] == 'c';
     bytes.fail("the array must hold integers, float32 or float64, and its dtype is " +
-               quote(dtype.substr(0, dtype.find(", 'fortran_order"))));
+               quote(dtype.substr(0, dtype.find(", 'fortran_order"))) +
+               (is_complex ? ", which is complex" : ""));
   }
   return {.type = static_cast<NumberType>(code - codes.begin()),
           .order = dtype[1] == '>' ? std::endian::big : std::endian::little,
           .by_columns = value_of(header, "fortran_order", bytes).starts_with("True"),
           .shape = read_shape(value_of(header, "shape", bytes), bytes)};
+}
+
+std::string format_npy_header(const NpyHeader& header) {
+  std::string shape;
+  for (const std::int64_t size : header.shape) {
+    shape += (shape.empty() ? "" : ", ") + std::to_string(size);
+  }
+  std::string text =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
+                  header.order == std::endian::big ? '>' : '<', codes[static_cast<std::size_t>(header.type)],
+                  header.by_columns ? "True" : "False", shape, header.shape.size() == 1 ? "," : "");
+  // The elements begin at a multiple of 64 bytes, so that a mapped file is aligned.
+  constexpr std::size_t alignment = 64;
+  constexpr std::size_t before_text = npy_signature.size() + 4;
+  text.append(alignment - 1 - (before_text + text.size()) % alignment, ' ');
+  text += '\n';
+  const std::string version_and_length{1, 0, static_cast<char>(text.size() % 256),
+                                       static_cast<char>(text.size() / 256)};
+  return std::string(npy_signature) + version_and_length + text;
 }
 
 }  // namespace headrace::io

@@ -5,8 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "headrace/io/npy.hpp"
 #include "headrace/io/table_reader.hpp"
-#include "io/npy.hpp"
 #include "io/points/formats.hpp"
 #include "io/words.hpp"
 

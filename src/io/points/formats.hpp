@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "headrace/io/byte_reader.hpp"
 #include "headrace/io/line_reader.hpp"
 #include "headrace/io/points.hpp"
-#include "io/byte_reader.hpp"
 
 namespace headrace::io {
 

@@ -7,8 +7,8 @@
 #include <array>
 #include <utility>
 
+#include "headrace/io/npy.hpp"
 #include "headrace/io/text.hpp"
-#include "io/npy.hpp"
 #include "io/points/formats.hpp"
 
 namespace headrace::io {

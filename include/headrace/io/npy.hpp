@@ -3,11 +3,12 @@
 
 #include <bit>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "headrace/io/byte_reader.hpp"
 #include "headrace/io/number_type.hpp"
-#include "io/byte_reader.hpp"
 
 namespace headrace::io {
 
@@ -21,6 +22,10 @@ struct NpyHeader {
 };
 
 /// Leaves the reader at the first element. Throws InputError unless the elements are integers or reals.
+/// Booleans are given as `uint8`.
 NpyHeader read_npy_header(ByteReader& bytes);
+
+/// The bytes that go before the first element.
+std::string format_npy_header(const NpyHeader& header);
 
 }  // namespace headrace::io
