@@ -1,1 +1,21 @@
-set(format_sources sparse/triplets.cpp)
+set(format_sources
+  formats/contents.cpp
+  formats/edge_layout.cpp
+  formats/edge_list.cpp
+  formats/entries.cpp
+  formats/fields.cpp
+  formats/files.cpp
+  formats/fortran.cpp
+  formats/harwell_boeing.cpp
+  formats/matrix_market.cpp
+  formats/metis.cpp
+  formats/npy.cpp
+  formats/npz.cpp
+  formats/numbers.cpp
+  formats/octave.cpp
+  formats/table.cpp
+  formats/vertex_weights.cpp
+  formats/vertices.cpp
+  formats/write_dense.cpp
+  sparse/room.cpp
+  sparse/triplets.cpp)
