@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -28,26 +29,28 @@ std::int64_t count_lines(std::string_view text) {
   return lines;
 }
 
-/// False at the end of the text.
-bool read_block(LineReader& lines, LineBlock& block) {
-  block.text.clear();
-  block.first_line = lines.line_number() + 1;
-  while (block.text.size() < least_block_bytes && lines.peek()) {
+/// Its text is kept in `bytes`, and is empty at the end.
+LineBlock read_block(LineReader& lines, std::string& bytes) {
+  bytes.clear();
+  LineBlock block{.first_line = lines.line_number() + 1};
+  while (bytes.size() < least_block_bytes && lines.peek()) {
     LineReader::Part part = lines.next_part();
     for (; !part.ends_line; part = lines.next_part()) {
-      block.text += part.text;
+      bytes += part.text;
     }
     const std::string_view after = lines.at_hand_from(part.text).substr(part.text.size());
     block.lacked_line_end = after.empty();
-    block.text.append(part.text).push_back('\n');
+    bytes.append(part.text).push_back('\n');
     if (!after.empty()) {
       const std::string_view whole_lines = after.substr(1, after.rfind('\n'));
-      block.text += whole_lines;
+      bytes += whole_lines;
       lines.skip(whole_lines.size(), count_lines(whole_lines));
     }
   }
+  bytes.append(LineBlock::padding, '\0');
+  block.text = std::string_view(bytes).substr(0, bytes.size() - LineBlock::padding);
   block.lines = lines.line_number() + 1 - block.first_line;
-  return !block.text.empty();
+  return block;
 }
 
 class Pipeline {
@@ -69,6 +72,7 @@ class Pipeline {
 
  private:
   struct Slot {
+    std::string bytes;
     LineBlock block;
     std::exception_ptr error;
   };
@@ -108,7 +112,8 @@ class Pipeline {
     while (!ended_ && batch.count < slots_.size() / 2) {
       Slot& slot = slots_[batch.first + batch.count];
       try {
-        ended_ = !read_block(*lines_, slot.block);
+        slot.block = read_block(*lines_, slot.bytes);
+        ended_ = slot.block.text.empty();
       } catch (...) {
         slot.error = std::current_exception();
         ended_ = true;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "headrace/core/executor.hpp"
@@ -14,7 +14,10 @@ namespace headrace::io {
 
 /// Whole lines. Each ends in `\n`, so a parser that stops there needs no other test for the end.
 struct LineBlock {
-  std::string text{};
+  /// This many bytes after the text may be read, so that a parser can load whole words.
+  static constexpr std::size_t padding = 16;
+
+  std::string_view text{};
   std::int64_t first_line = 0;  ///< From 1.
   std::int64_t lines = 0;
   bool lacked_line_end = false;  ///< The file ends here, and the last `\n` was added.

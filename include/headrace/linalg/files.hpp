@@ -1,7 +1,7 @@
 // Matrices, vectors and graphs in files. docs/linalg/files.md describes the formats.
 //
 // Each reader tells the format by content, takes compressed files and `-`, and throws InputError with the
-// file, the line and the cause.
+// file, the line and the cause, or MemoryError with the size that the file needs.
 #pragma once
 
 #include <cstdint>
@@ -57,10 +57,12 @@ MatrixFile read_matrix(CpuExecutor& cpu, io::Input input);
 DenseMatrix read_dense(CpuExecutor& cpu, io::Input input);
 
 /// An edge list, a METIS graph, or a square matrix in any format. With `undirected`, each edge of a list or
-/// entry of an unsymmetric file, but for a loop, counts in both directions.
+/// entry of an unsymmetric file, but for a loop, counts in both directions. A file is unsymmetric unless its
+/// format or header says otherwise.
 GraphFile read_graph(CpuExecutor& cpu, io::Input input, bool undirected = false);
 
 /// Lines of `vertex weight`, as one weight for each vertex of the graph: 0 for those not named.
+/// Those of one vertex add up.
 std::vector<double> read_vertex_weights(io::Input input, const GraphFile& graph);
 
 enum class DenseFormat : std::uint8_t { text, matrix_market, npy };

@@ -46,6 +46,10 @@ bool is_number(std::string_view field) {
   return to_real(field) || to_real_with_comma(field);
 }
 
+bool is_numeric(const Fields& fields) {
+  return std::ranges::all_of(fields, is_number);
+}
+
 bool begins_with_numbers(const Fields& fields) {
   return fields.size() >= 2 && is_number(fields[0]) && is_number(fields[1]);
 }
@@ -102,7 +106,6 @@ bool is_square(Rows rows, bool is_all) {
 
 bool is_table(Rows rows, bool is_all) {
   constexpr std::size_t widest_edge_list = 16;
-  const auto is_numeric = [](const Fields& fields) { return std::ranges::all_of(fields, is_number); };
   if (!std::ranges::all_of(rows, is_numeric)) {
     return false;
   }
@@ -173,7 +176,7 @@ std::optional<EdgeLayout> find_edge_layout(std::string_view name, const TextStar
   if (is_named) {
     layout.source = *column_among(header, source_names);
     layout.target = *column_among(header, target_names);
-  } else if (is_square(edges, start.is_whole) && std::ranges::all_of(edges, begins_with_numbers)) {
+  } else if (is_square(edges, start.is_whole) && std::ranges::all_of(edges, is_numeric)) {
     layout.warnings.push_back(place.say(fmt::format(
         "it is taken for {0} edges, and not for a matrix of {0} x {0}, which would need decimal points",
         edges.size())));

@@ -8,6 +8,7 @@
 #include "linalg/formats/edge_layout.hpp"
 #include "linalg/formats/numbers.hpp"
 #include "linalg/formats/readers.hpp"
+#include "linalg/formats/scan.hpp"
 #include "linalg/formats/vertices.hpp"
 
 namespace headrace::linalg {
@@ -53,7 +54,7 @@ class EdgeParser {
   void parse(const io::LineBlock& block) {
     parsed_->line_with_name = 0;
     parsed_->line_with_comma = 0;
-    clear();
+    clear(block);
     const auto careful = [&](std::string_view line, std::int64_t number) {
       read_numbered({.name = name_, .line = number}, line);
     };
@@ -65,16 +66,18 @@ class EdgeParser {
       for_each_line(block, no_quick_way, careful);
     }
     if (parsed_->line_with_name != 0) {
-      clear();
+      clear(block);
       for_each_line(block, no_quick_way, [&](std::string_view line, std::int64_t number) {
         read_named({.name = name_, .line = number}, line);
       });
     }
+    batch_->edges.resize(count_);
   }
 
  private:
-  void clear() {
-    batch_->edges.clear();
+  void clear(const io::LineBlock& block) {
+    count_ = 0;
+    batch_->edges.resize(block.lines);
     batch_->numbers.clear();
     batch_->names.clear();
   }
@@ -113,15 +116,13 @@ class EdgeParser {
     if (std::min(source, target) < 0 || std::max(source, target) >= most_rows || !batch_->numbers.empty()) {
       add_large(source, target);
     }
-    Triplet& edge = batch_->edges.emplace_back();
-    edge.row = static_cast<Index>(source);
-    edge.column = static_cast<Index>(target);
-    edge.value = weight;
+    batch_->edges[count_++] = {
+        .row = static_cast<Index>(source), .column = static_cast<Index>(target), .value = weight};
   }
 
-  void add_large(std::int64_t source, std::int64_t target) {
+  [[gnu::noinline]] void add_large(std::int64_t source, std::int64_t target) {
     std::vector<std::int64_t>& numbers = batch_->numbers;
-    for (std::size_t edge = numbers.size() / 2; edge < batch_->edges.size(); ++edge) {
+    for (std::size_t edge = numbers.size() / 2; edge < count_; ++edge) {
       numbers.push_back(batch_->edges[edge].row);
       numbers.push_back(batch_->edges[edge].column);
     }
@@ -169,7 +170,7 @@ class EdgeParser {
   }
 
   void read_named(const Place& place, std::string_view line) {
-    batch_->edges.push_back({.row = 0, .column = 0, .value = split(place, line)});
+    batch_->edges[count_++].value = split(place, line);
     batch_->names.push_back(fields_[layout_->source]);
     batch_->names.push_back(fields_[layout_->target]);
   }
@@ -178,6 +179,7 @@ class EdgeParser {
   const EdgeLayout* layout_;
   ParsedEdges* parsed_;
   EdgeBatch* batch_;
+  std::size_t count_ = 0;
   std::vector<std::string_view> fields_;
 };
 

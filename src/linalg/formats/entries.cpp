@@ -9,6 +9,7 @@
 #include "headrace/io/text.hpp"
 #include "linalg/formats/fields.hpp"
 #include "linalg/formats/numbers.hpp"
+#include "linalg/formats/scan.hpp"
 #include "linalg/sparse/room.hpp"
 
 namespace headrace::linalg {
@@ -61,9 +62,9 @@ void parse_entries(const io::LineBlock& block, std::string_view name, const Spar
     std::int64_t column = 0;
     double value = 1;
     text = scan_whole(skip_gaps(text), row);
-    text = text == nullptr ? nullptr : scan_whole(skip_gaps(text), column);
+    text = text == nullptr || !is_gap(*text) ? nullptr : scan_whole(skip_gaps(text + 1), column);
     if (text != nullptr && kind != ValueKind::pattern) {
-      text = is_gap(*text) ? scan_real(skip_gaps(text), text_end, value) : nullptr;
+      text = is_gap(*text) ? scan_real(skip_gaps(text + 1), text_end, value) : nullptr;
       text = is_of_kind(value, kind) ? text : nullptr;
     }
     text = text == nullptr ? nullptr : skip_gaps(text);

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cmath>
 #include <optional>
 #include <utility>
 
@@ -163,12 +165,13 @@ bool FortranFields::cut_by_widths(std::string_view line) {
   const auto width = static_cast<std::size_t>(format_.width);
   // Cards may have their serial numbers beyond the fields.
   line = line.substr(std::min<std::size_t>(format_.skipped, line.size()), width * format_.per_line);
+  const std::size_t with_blanks = line.size();
   line = line.substr(0, line.find_last_not_of(" \t") + 1);
   fields_.clear();
   for (std::size_t first = 0; first < line.size(); first += width) {
     fields_.push_back(io::trim(line.substr(first, width)));
   }
-  return line.size() % width == 0 && std::ranges::all_of(fields_, is_one_number);
+  return fields_.size() * width <= with_blanks && std::ranges::all_of(fields_, is_one_number);
 }
 
 // SciPy, for one, writes its values a column narrower than it declares.

@@ -13,6 +13,7 @@ set(format_sources
   formats/npz.cpp
   formats/numbers.cpp
   formats/octave.cpp
+  formats/scan.cpp
   formats/table.cpp
   formats/vertex_weights.cpp
   formats/vertices.cpp

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 #include <string>
 #include <utility>
@@ -35,6 +36,13 @@ std::int64_t count_words(std::string_view row) {
   return count;
 }
 
+/// Whether only blanks cut it.
+bool is_plain(const TextStart::Row& row) {
+  const std::string_view text = bare(row.text);
+  const bool is_one_cell = text.starts_with('"') && text.find('"', 1) == text.size() - 1;
+  return is_one_cell || text.find_first_of(",;|") == nowhere;
+}
+
 /// A first row that is damaged or missing must not pass for a title.
 bool is_title(const TextStart::Row& row) {
   constexpr std::array<std::string_view, 8> no_values{"na",       "n/a",  "nan",  "inf",
@@ -42,7 +50,10 @@ bool is_title(const TextStart::Row& row) {
   std::string_view text = bare(row.text);
   text.remove_prefix(text.starts_with('"') ? 1 : 0);
   const std::string first = io::lower_case(text.substr(0, text.find_first_of(",;\" \t")));
-  return std::ranges::find(no_values, first) == no_values.end() &&
+  const std::string_view last = text.substr(text.find_last_of(" \t") + 1);
+  const bool is_noted_value = count_words(text) == 2 && last.find('.') != nowhere && to_real(last);
+  const bool has_letter = io::lower_case(text).find_first_of("abcdefghijklmnopqrstuvwxyz") != nowhere;
+  return has_letter && !is_noted_value && std::ranges::find(no_values, first) == no_values.end() &&
          first.find_first_of("0123456789+-.(#") != 0;
 }
 
@@ -125,9 +136,6 @@ Contents read_table(CpuExecutor& cpu, io::LineReader lines, const TextStart& sta
   const bool names_two_columns =
       has_titles && bare(start.rows[start.rows.size() - rows.size() - 1].text).find(',') != nowhere;
   const bool decimal_commas = !names_two_columns && has_decimal_commas(place, rows);
-  const auto is_plain = [](const TextStart::Row& row) {
-    return bare(row.text).find_first_of(",;|") == nowhere;
-  };
   if (rows.empty() || (!decimal_commas && !std::ranges::all_of(rows, is_plain)) ||
       (has_titles && count_words(bare(rows.front().text)) > 1)) {
     contents.dense = read_delimited(cpu, std::move(lines), contents.file.warnings);

@@ -1,6 +1,7 @@
 // A counting sort by row. Each thread owns a range of rows and goes through the triplets in their order, so
 // sums are the same at any number of threads. It passes over the runs of triplets that have none of its rows,
-// which in a sorted or banded matrix are nearly all those of the other threads.
+// which in a sorted or banded matrix are nearly all those of the other threads. Triplets whose rows jump
+// about are first copied into groups of nearby rows.
 #include "linalg/sparse/triplets.hpp"
 
 #include <fmt/core.h>
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <functional>
 #include <limits>
 #include <utility>
@@ -37,6 +39,8 @@ struct Interval {
   bool has(Index index) const {
     return static_cast<std::uint32_t>(index - first) <= static_cast<std::uint32_t>(last - first);
   }
+  /// Whether so many rows are likely to stay in the cache.
+  bool is_short() const { return last - first < (1 << 16); }
   bool holds(Interval other) const { return other.first >= first && other.last <= last; }
   bool meets(Interval other) const { return other.first <= last && other.last >= first; }
 };
@@ -77,6 +81,46 @@ class Runs {
     }
   }
 
+  /// Whether most runs have rows from all over a large matrix.
+  bool are_scattered() const {
+    const auto is_local = [&](const Bounds& bounds) {
+      return bounds.rows.is_short() && (mirror_ == Mirror::none || bounds.columns.is_short());
+    };
+    return 2 * std::ranges::count_if(bounds_, is_local) < std::ssize(bounds_);
+  }
+
+  /// The entries, mirrored ones too, in groups of nearby rows. Within a group they keep their order.
+  std::vector<Triplet> grouped(std::int64_t rows, std::int64_t parts) const {
+    // Each thread writes to this many places at once, which the cache can hold.
+    constexpr int group_bits = 8;
+    using Places = std::array<Offset, 1 << group_bits>;
+    const int shift =
+        std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(rows))) - group_bits, 0);
+    std::vector<Places> places(parts);
+    const auto in_parts = [&](const auto& visit) {
+      cpu_->parallel_for(parts, 1, [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t part = begin; part < end; ++part) {
+          const std::int64_t last = std::ssize(bounds_) * (part + 1) / parts;
+          for (std::int64_t index = std::ssize(bounds_) * part / parts; index < last; ++index) {
+            cpu_->cancellation().throw_if_requested();
+            visit_all(run(index),
+                      [&](const Triplet& triplet) { visit(triplet, places[part][triplet.row >> shift]++); });
+          }
+        }
+      });
+    };
+    in_parts([](const Triplet& /*triplet*/, Offset /*place*/) {});
+    Offset count = 0;
+    for (std::size_t group = 0; group < Places().size(); ++group) {
+      for (Places& of_part : places) {
+        count += std::exchange(of_part[group], count);
+      }
+    }
+    std::vector<Triplet> copy = large_zeros<Triplet>(count);
+    in_parts([to = view_of(copy)](const Triplet& triplet, Offset place) { to[place] = triplet; });
+    return copy;
+  }
+
   /// Calls `visit` on every entry, mirrored ones too. Each part, from one of `starts` to the next, has its
   /// own thread.
   template <class Visit>
@@ -86,6 +130,11 @@ class Runs {
       Room room;
       for (std::int64_t index = 0; index < std::ssize(bounds_) && owned.first <= owned.last; ++index) {
         cpu_->cancellation().throw_if_requested();
+        const Bounds& bounds = bounds_[index];
+        if (owned.holds(bounds.rows) && (mirror_ == Mirror::none || owned.holds(bounds.columns))) {
+          visit_all(run(index), visit);
+          continue;
+        }
         for (const Triplet& triplet : select(index, owned, room)) {
           visit(triplet);
         }
@@ -106,21 +155,34 @@ class Runs {
     return triplets_.subview(first, std::min(run_length, triplets_.size() - first));
   }
 
+  Triplet mirrored(const Triplet& triplet) const {
+    return {.row = triplet.column,
+            .column = triplet.row,
+            .value = mirror_ == Mirror::negated ? -triplet.value : triplet.value};
+  }
+
+  template <class Visit>
+  void visit_all(View<const Triplet> triplets, const Visit& visit) const {
+    for (const Triplet triplet : triplets) {
+      visit(triplet);
+      if (mirror_ != Mirror::none && triplet.row != triplet.column) {
+        visit(mirrored(triplet));
+      }
+    }
+  }
+
   // Whose row comes next cannot be predicted, so each entry is written and only the count depends on it.
   View<const Triplet> select(std::int64_t index, Interval owned, Room& room) const {
     const Bounds& bounds = bounds_[index];
     std::int64_t count = 0;
     if (mirror_ != Mirror::none && owned.meets(bounds.columns)) {
-      const double sign = mirror_ == Mirror::negated ? -1 : 1;
       for (const Triplet triplet : run(index)) {
         room[count] = triplet;
         count += static_cast<int>(owned.has(triplet.row));
-        room[count] = {.row = triplet.column, .column = triplet.row, .value = sign * triplet.value};
+        room[count] = mirrored(triplet);
         count +=
             static_cast<int>(owned.has(triplet.column)) & static_cast<int>(triplet.row != triplet.column);
       }
-    } else if (owned.holds(bounds.rows)) {
-      return run(index);
     } else if (owned.meets(bounds.rows)) {
       for (const Triplet triplet : run(index)) {
         room[count] = triplet;
@@ -163,8 +225,9 @@ void sort_by_row(CpuExecutor& cpu, const Runs& runs, std::int64_t parts, SparseM
     starts[part] =
         static_cast<Index>(std::ranges::lower_bound(slots, entries / parts * part) - slots.begin());
   }
-  runs.for_each(starts, [slots, indices = view_of(matrix.indices),
-                         values = view_of(matrix.values)](const Triplet& triplet) {
+  const View<Index> indices = view_of(matrix.indices);
+  const View<double> values = view_of(matrix.values);
+  runs.for_each(starts, [=](const Triplet& triplet) {
     const Offset place = slots[triplet.row]++;
     indices[place] = triplet.column;
     values[place] = triplet.value;
@@ -271,7 +334,14 @@ SparseMatrix<double> assemble(CpuExecutor& cpu, std::int64_t rows, std::int64_t 
   require_memory(cpu, 8.0 * rows, fmt::format("a matrix of {} rows", rows));
   SparseMatrix<double> matrix{.rows = rows, .columns = columns, .offsets = large_zeros<Offset>(rows + 1)};
   const auto parts = std::clamp<std::int64_t>(triplets.size() / triplets_worth_a_thread, 1, cpu.threads());
-  sort_by_row(cpu, runs, parts, matrix);
+  // The triplets, their copy and the matrix, if each has a mirror.
+  constexpr std::int64_t bytes_with_copy = 3 * sizeof(Triplet) + 24;
+  if (runs.are_scattered() && 8 * rows + bytes_with_copy * triplets.size() < cpu.available_memory()) {
+    const std::vector<Triplet> grouped = runs.grouped(rows, parts);
+    sort_by_row(cpu, Runs(cpu, view_of(grouped), Mirror::none), parts, matrix);
+  } else {
+    sort_by_row(cpu, runs, parts, matrix);
+  }
   if (order_rows(cpu, matrix)) {
     close_gaps(matrix);
   }
