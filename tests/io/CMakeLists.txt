@@ -2,6 +2,7 @@ find_package(PNG REQUIRED)
 
 headrace_add_tests(io
   SOURCES
+    blocks_and_archives_test.cpp
     figure_test.cpp
     input_test.cpp
     output_test.cpp
