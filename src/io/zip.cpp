@@ -32,7 +32,7 @@ constexpr std::size_t step_bytes = std::size_t{1} << 22;
 
 template <class T>
 T field(std::string_view record, std::size_t offset) {
-  return load<T>(record.substr(offset).data());
+  return load<T>(&record[offset]);
 }
 
 /// A field of all ones stands for the next number in the ZIP64 record among the extra fields.

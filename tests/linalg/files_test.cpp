@@ -159,6 +159,7 @@ TEST_F(FilesTest, RefusesBadMatrixMarket) {
       {general("2000000001 1 0\n"), "from 0 to 2000000000"},
       {general("2 2 9223372036854775807\n"), "cannot hold"},
       {"", "empty"},
+      {"\xEF\xBB\xBF\xEF\xBB\xBF\xFF\xFE\n\n", "byte-order marks"},
       {std::string("\1\0\2", 3), "neither text"},
   });
   expect_refusals({{"2 2 1\n1 1 1\n", "must begin with"}}, "a.mtx.gz");

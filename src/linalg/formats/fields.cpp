@@ -86,7 +86,14 @@ bool has_data(std::string_view line) {
 TextStart look_ahead(io::Input& input) {
   constexpr std::size_t enough_rows = 8;
   constexpr std::size_t most_bytes = std::size_t{1} << 26;
+  // Saving a file again can double its byte-order mark. None may be left for the LineReader, which would then
+  // see another text than this does.
   input.decode_text();
+  input.decode_text();
+  if (const std::string mark = input.peek(3);
+      mark == "\xEF\xBB\xBF" || mark.starts_with("\xFF\xFE") || mark.starts_with("\xFE\xFF")) {
+    Place{input.name()}.fail("it begins with several byte-order marks");
+  }
   for (std::size_t size = std::size_t{1} << 14;; size *= 4) {
     const std::string text = input.peek(size);
     if (text.find('\0') != nowhere) {
