@@ -5,6 +5,8 @@ if(SKBUILD)
   # The wheel has the program within the Python package, where auditwheel can give it its libraries.
   set(CMAKE_INSTALL_BINDIR headrace/_program/bin)
   set(CMAKE_INSTALL_DATAROOTDIR ${SKBUILD_DATA_DIR}/share)
+  # From the program and from the extension, to the libraries that they load on first use.
+  set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/_program/lib")
   set(CMAKE_INSTALL_DATADIR ${CMAKE_INSTALL_DATAROOTDIR})
 endif()
 include(GNUInstallDirs)

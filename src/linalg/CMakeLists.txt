@@ -8,6 +8,25 @@ headrace_add_library(linalg
     dense/cpu_kernels.cpp
     dense/staging.cpp
     eig/pencil.cpp
+    formats/contents.cpp
+    formats/edge_layout.cpp
+    formats/edge_list.cpp
+    formats/entries.cpp
+    formats/fields.cpp
+    formats/files.cpp
+    formats/fortran.cpp
+    formats/harwell_boeing.cpp
+    formats/matrix_market.cpp
+    formats/metis.cpp
+    formats/npy.cpp
+    formats/npz.cpp
+    formats/numbers.cpp
+    formats/octave.cpp
+    formats/scan.cpp
+    formats/table.cpp
+    formats/vertex_weights.cpp
+    formats/vertices.cpp
+    formats/write_dense.cpp
     info/info.cpp
     info/plots.cpp
     ldlt/assembly_tree.cpp
@@ -20,6 +39,7 @@ headrace_add_library(linalg
     product/cpu_kernels.cpp
     solve/choices.cpp
     solve/solve.cpp
+    sparse/room.cpp
     sparse/triplets.cpp
     vendor/cpu_blas.cpp
     vendor/library.cpp
@@ -68,3 +88,13 @@ headrace_add_library(linalg
     vendor/gpu_blas.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy Amd::Amd Metis::Metis)
+
+# OpenBLAS is loaded on first use, so nothing links it. For a wheel this empty library does, so that the wheel carries it.
+find_library(HEADRACE_OPENBLAS libopenblas.so.0)
+if(SKBUILD AND HEADRACE_OPENBLAS)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(headrace-lapack MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+  target_link_options(headrace-lapack PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(headrace-lapack PRIVATE ${HEADRACE_OPENBLAS})
+  install(TARGETS headrace-lapack LIBRARY DESTINATION headrace/_program/lib)
+endif()

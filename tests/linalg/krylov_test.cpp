@@ -7,7 +7,10 @@
 namespace headrace::linalg {
 namespace {
 
-using enum Method;
+using Method::bicgstab;
+using Method::cg;
+using Method::gmres;
+using Method::ldlt;
 using enum Preconditioner;
 constexpr Ordering natural = Ordering::natural;
 
@@ -43,7 +46,8 @@ std::vector<double> reference_ilu(const SparseMatrix<double>& matrix, int block,
 class KrylovTest : public LinalgTest {
  protected:
   /// With b = A 1, and a check of the residual that it reports.
-  SolveReport run(const SparseMatrix<double>& matrix, const AnalysisOptions& analysis, const StopOptions& stop = {}) {
+  SolveReport run(const SparseMatrix<double>& matrix, const AnalysisOptions& analysis,
+                  const StopOptions& stop = {}) {
     const std::vector<double> b = times(matrix, ones(matrix.rows));
     x.assign(matrix.rows, 7);
     SolveReport report = solve(context(), matrix.view(), view_of(b), view_of(x), {analysis, stop});
@@ -51,13 +55,15 @@ class KrylovTest : public LinalgTest {
     return report;
   }
 
-  std::vector<double> applied(const SparseMatrix<double>& matrix, const AnalysisOptions& options, const std::vector<double>& r) {
+  std::vector<double> applied(const SparseMatrix<double>& matrix, const AnalysisOptions& options,
+                              const std::vector<double>& r) {
     std::vector<double> z(matrix.rows);
     Factorization<double>(Analysis<double>(context(), matrix.view(), options)).apply(view_of(r), view_of(z));
     return z;
   }
 
-  /// The emulator takes minutes for thousands of iterations, and the narrow vector targets add nothing to them.
+  /// The emulator takes minutes for thousands of iterations, and the narrow vector targets add nothing to
+  /// them.
   static bool is_quick() { return GetParam().name == "cpu_threads" || GetParam().name == "gpu"; }
 
   std::vector<double> x;
@@ -74,9 +80,16 @@ TEST_P(KrylovTest, FactorsAsTheTextbookDoes) {
     }
   }
   uneven = from_triplets(context().cpu(), 150, 150, view_of(entries));
-  for (const auto& [matrix, block] : {std::pair(uneven, 1), {uneven, 2}, {uneven, 10}, {reservoir(4), 1}, {reservoir(4), 3}, {elasticity(3), 3}}) {
+  for (const auto& [matrix, block] : {std::pair(uneven, 1),
+                                      {uneven, 2},
+                                      {uneven, 10},
+                                      {reservoir(4), 1},
+                                      {reservoir(4), 3},
+                                      {elasticity(3), 3}}) {
     const std::vector<double> r = random_vector(matrix.rows, 2);
-    EXPECT_LT(distance(applied(matrix, {gmres, ilu0, natural, Storage::automatic, block}, r), reference_ilu(matrix, block, r)), 1e-9)
+    EXPECT_LT(distance(applied(matrix, {gmres, ilu0, natural, Storage::automatic, block}, r),
+                       reference_ilu(matrix, block, r)),
+              1e-9)
         << matrix.rows << " rows in blocks of " << block;
   }
 }
@@ -101,14 +114,17 @@ TEST_P(KrylovTest, EveryCombinationConverges) {
 }
 
 TEST_P(KrylovTest, SolvesBlocksInBothPrecisions) {
-  for (const auto& [matrix, method] : {std::pair(elasticity(emulated() ? 3 : 8), cg), {reservoir(emulated() ? 4 : 17), bicgstab}}) {
+  for (const auto& [matrix, method] :
+       {std::pair(elasticity(emulated() ? 3 : 8), cg), {reservoir(emulated() ? 4 : 17), bicgstab}}) {
     const SolveReport report = run(matrix, {method});
     EXPECT_TRUE(report.converged()) << report.message;
     EXPECT_EQ(report.plan.options.block, 3);
     const std::vector<double> b = times(matrix, random_vector(matrix.rows, 5));
     const std::vector<float> single_b = converted<float>(b);
     std::vector<float> single_x(matrix.rows);
-    EXPECT_TRUE(solve(context(), converted<float>(matrix).view(), view_of(single_b), view_of(single_x), {{method}}).converged());
+    EXPECT_TRUE(
+        solve(context(), converted<float>(matrix).view(), view_of(single_b), view_of(single_x), {{method}})
+            .converged());
     EXPECT_LT(distance(times(matrix, converted<double>(single_x)), b), 2e-5);
   }
 }
@@ -118,7 +134,8 @@ TEST_P(KrylovTest, CountsLevelsAndColours) {
   EXPECT_EQ(Analysis<double>(context(), poisson(7, 27).view(), {cg, ic0, Ordering::color}).plan().levels, 8);
   // More colours than a word has bits.
   std::vector<std::vector<double>> rows(140, std::vector<double>(140, 1));
-  EXPECT_EQ(Analysis<double>(context(), from_rows(rows).view(), {cg, ic0, Ordering::color}).plan().levels, 140);
+  EXPECT_EQ(Analysis<double>(context(), from_rows(rows).view(), {cg, ic0, Ordering::color}).plan().levels,
+            140);
 }
 
 TEST_P(KrylovTest, TakesAsManyIterationsAsOctave) {
@@ -133,17 +150,19 @@ TEST_P(KrylovTest, TakesAsManyIterationsAsOctave) {
     int with_jacobi;
     std::array<Count, 3> counts;
   };
-  const std::vector<Row> rows{{"lund_a.rsa", 90, {{{0, 15, 55}, {0, 29, 47}, {0, 45, 12}}}},
-                              {"lund_b.mtx", 60, {{{0, 16, 55}, {0, 26, 53}, {0, 30, 12}}}},
-                              {"bcsstk02_array.mtx.gz", 40, {{{0, 1, 66}, {0, 1, 66}, {0, 1, 66}}}},
-                              {"bcsstk13.mtx.gz", 1364, {{{0.256, 392, 577}, {0.256, 463, 247}, {0.128, 462, 41}}}},
-                              {"1138_bus.mtx.gz", 935, {{{0, 126, 21}, {0, 68, 12}, {0, 137, 5}}}},
-                              {"", 101, {{{0, 44, 118}, {0, 67, 6}, {0, 51, 2}}}}};
+  const std::vector<Row> rows{
+      {"lund_a.rsa", 90, {{{0, 15, 55}, {0, 29, 47}, {0, 45, 12}}}},
+      {"lund_b.mtx", 60, {{{0, 16, 55}, {0, 26, 53}, {0, 30, 12}}}},
+      {"bcsstk02_array.mtx.gz", 40, {{{0, 1, 66}, {0, 1, 66}, {0, 1, 66}}}},
+      {"bcsstk13.mtx.gz", 1364, {{{0.256, 392, 577}, {0.256, 463, 247}, {0.128, 462, 41}}}},
+      {"1138_bus.mtx.gz", 935, {{{0, 126, 21}, {0, 68, 12}, {0, 137, 5}}}},
+      {"", 101, {{{0, 44, 118}, {0, 67, 6}, {0, 51, 2}}}}};
   for (const Row& row : std::span(rows).first(is_quick() ? rows.size() : 1)) {
     const SparseMatrix<double> matrix = row.file.empty() ? poisson(40) : read(row.file);
     EXPECT_NEAR(run(matrix, {cg, jacobi}).iterations, row.with_jacobi, 0.1 * row.with_jacobi) << row.file;
     for (int which = 0; which < 3; ++which) {
-      const SolveReport report = run(matrix, {cg, ic0, std::array{natural, Ordering::amd, Ordering::color}[which]});
+      const SolveReport report =
+          run(matrix, {cg, ic0, std::array{natural, Ordering::amd, Ordering::color}[which]});
       SCOPED_TRACE(row.file + " in the order " + std::string(to_string(report.plan.options.ordering)));
       EXPECT_TRUE(report.converged());
       EXPECT_DOUBLE_EQ(report.factors.shift, row.counts[which].shift);
@@ -155,11 +174,13 @@ TEST_P(KrylovTest, TakesAsManyIterationsAsOctave) {
 
 TEST_P(KrylovTest, HasOctavesIncompleteLu) {
   HEADRACE_NEED_DATA(folder());
-  for (const auto& [file, iterations, levels, expected] : {std::tuple("pores_1.mtx", 7.5, 13, 1.293316872661e-01),
-                                                           {"sherman5.mtx.gz", 23.5, 39, 4.264715808617e+01},
-                                                           {"utm300.rua.gz", 165.5, 67, 1.786261940260e+05}}) {
+  for (const auto& [file, iterations, levels, expected] :
+       {std::tuple("pores_1.mtx", 7.5, 13, 1.293316872661e-01),
+        {"sherman5.mtx.gz", 23.5, 39, 4.264715808617e+01},
+        {"utm300.rua.gz", 165.5, 67, 1.786261940260e+05}}) {
     const SparseMatrix<double> matrix = read(file);
-    EXPECT_NEAR(norm(applied(matrix, {bicgstab, ilu0, natural}, ones(matrix.rows))) / expected, 1, 1e-9) << file;
+    EXPECT_NEAR(norm(applied(matrix, {bicgstab, ilu0, natural}, ones(matrix.rows))) / expected, 1, 1e-9)
+        << file;
     if (!emulated() || matrix.rows < 100) {
       const SolveReport report = run(matrix, {bicgstab, ilu0, natural});
       EXPECT_TRUE(report.converged()) << file;
@@ -171,8 +192,10 @@ TEST_P(KrylovTest, HasOctavesIncompleteLu) {
 
 TEST_P(KrylovTest, SolvesTheReferenceTriangles) {
   HEADRACE_NEED_DATA(folder());
-  for (const auto& [file, expected] : {std::pair("bcsstk13.mtx.gz", 7.548849538222e-05), {"1138_bus.mtx.gz", 5.563563736775e+00},
-                                       {"lund_a.rsa", 2.899032250817e-05}, {"lund_b.mtx", 7.152506404425e-01},
+  for (const auto& [file, expected] : {std::pair("bcsstk13.mtx.gz", 7.548849538222e-05),
+                                       {"1138_bus.mtx.gz", 5.563563736775e+00},
+                                       {"lund_a.rsa", 2.899032250817e-05},
+                                       {"lund_b.mtx", 7.152506404425e-01},
                                        {"bcsstk02_array.mtx.gz", 4.262963148472e-03}}) {
     SparseMatrix<double> lower = read(file);
     if (emulated() && lower.rows > 2000) {
@@ -202,10 +225,12 @@ TEST_P(KrylovTest, PermutesZerosOffTheDiagonal) {
 TEST_P(KrylovTest, SolvesTheReservoirBlocksOfOpm) {
   HEADRACE_NEED_DATA(folder());
   const std::vector<double> b = read_dense(context().cpu(), io::Input(folder() / "rhs3.txt")).values;
-  const std::vector<double> expected{-1.62492560e+00, -1.76434758e-06, 1.86990613e-10, -4.58542273e+02, 2.28308315e-06,
-                                     -2.45341065e-07, -1.48005079e+00, -5.02264218e-07, -1.04899834e-05};
+  const std::vector<double> expected{-1.62492560e+00, -1.76434758e-06, 1.86990613e-10,
+                                     -4.58542273e+02, 2.28308315e-06,  -2.45341065e-07,
+                                     -1.48005079e+00, -5.02264218e-07, -1.04899834e-05};
   x.resize(9);
-  EXPECT_TRUE(solve(context(), read("matr33.txt").view(), view_of(b), view_of(x), {{.block = 3}}).converged());
+  EXPECT_TRUE(
+      solve(context(), read("matr33.txt").view(), view_of(b), view_of(x), {{.block = 3}}).converged());
   for (int row = 0; row < 9; ++row) {
     EXPECT_NEAR(x[row] / expected[row], 1, 1e-6);
   }
@@ -215,7 +240,8 @@ TEST_P(KrylovTest, ReusesAnAnalysisAndItsFactors) {
   SparseMatrix<double> matrix = poisson(4);
   for (const Method method : {cg, ldlt}) {
     const Analysis<double> analysis(context(), poisson(4).view(), {method});
-    std::ranges::transform(matrix.values, matrix.values.begin(), [](double value) { return value > 0 ? value + 3 : value; });
+    std::ranges::transform(matrix.values, matrix.values.begin(),
+                           [](double value) { return value > 0 ? value + 3 : value; });
     Factorization<double> factors(analysis, view_of(matrix.values));
     std::vector<double> b = times(matrix, ones(64));
     b.resize(128, 0);
@@ -234,7 +260,8 @@ TEST_P(KrylovTest, ReusesAnAnalysisAndItsFactors) {
 TEST_P(KrylovTest, IsIndifferentToScaleAndSign) {
   for (const double scale : {1e-120, -1.0, 1e120}) {
     SparseMatrix<double> matrix = poisson(4);
-    std::ranges::transform(matrix.values, matrix.values.begin(), [scale](double value) { return scale * value; });
+    std::ranges::transform(matrix.values, matrix.values.begin(),
+                           [scale](double value) { return scale * value; });
     for (const Method method : {cg, bicgstab, gmres, ldlt}) {
       EXPECT_TRUE(run(matrix, {method}).converged()) << scale << to_string(method);
     }
@@ -265,11 +292,13 @@ TEST_P(KrylovTest, SaysWhatToTry) {
 TEST(KrylovThreads, GiveTheSameBytes) {
   const SparseMatrix<double> matrix = poisson(30);
   const std::vector<double> b = random_vector(matrix.rows, 1);
-  for (const AnalysisOptions& options : {AnalysisOptions{cg, ic0, Ordering::color}, {bicgstab, jacobi, natural, Storage::csr}, {ldlt}}) {
+  for (const AnalysisOptions& options :
+       {AnalysisOptions{cg, ic0, Ordering::color}, {bicgstab, jacobi, natural, Storage::csr}, {ldlt}}) {
     std::array<std::vector<double>, 2> solutions{b, b};
     for (const int which : {0, 1}) {
       Context context({.device = Device::cpu(), .threads = 1 + 4 * which});
-      EXPECT_TRUE(solve(context, matrix.view(), view_of(b), view_of(solutions[which]), {options}).converged());
+      EXPECT_TRUE(
+          solve(context, matrix.view(), view_of(b), view_of(solutions[which]), {options}).converged());
     }
     EXPECT_EQ(solutions[0], solutions[1]);
   }

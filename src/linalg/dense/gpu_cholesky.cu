@@ -194,8 +194,8 @@ __device__ __forceinline__ void update_tile(const TileTask<T>& task, const int* 
     sum =
         row < own.rows && column < own.columns && (!on_diagonal || row >= column) ? -*own.at(row, column) : 0;
   });
-  HeldTile<T> beside;
-  HeldTile<T> above;
+  HeldTile<T> beside{};
+  HeldTile<T> above{};
   for (int step = 0, known = 0; step <= task.of.column; ++step) {
     const bool loads = step < task.of.column;
     // It multiplies the last step's tiles before it waits, and otherwise while this step's are on their way.

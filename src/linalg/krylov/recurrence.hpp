@@ -6,6 +6,11 @@
 #include "linalg/krylov/methods.hpp"
 #include "linalg/sparse/loops.hpp"
 
+#if defined(HEADRACE_EMULATED_GPU) && !defined(__clang__)
+// The emulator's build includes each method's file in another, so GCC takes it for a header.
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+#endif
+
 namespace headrace::linalg {
 
 /// A method's scalars. Once it has an ending, the rest of the batch changes neither them nor x.
