@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "cusparse_peer.hpp"
-#include "headrace/core/sort.hpp"
+
 #include "headrace/core/stopwatch.hpp"
 #include "headrace/linalg/pagerank.hpp"
 #include "linalg/matrices.hpp"
@@ -22,11 +22,13 @@ constexpr double goal = 1e-12;
 
 /// Each edge has the reciprocal of its source's degree, so the vector needs no scaling.
 PeerMatrix transitions(GpuExecutor& gpu, const linalg::Pattern& graph) {
-  PeerMatrix matrix{static_cast<int>(graph.rows), 1, {gpu, graph.rows + 1}, {gpu, graph.entries()}, {gpu, graph.entries()}};
+  PeerMatrix matrix{
+      static_cast<int>(graph.rows), 1, {gpu, graph.rows + 1}, {gpu, graph.entries()}, {gpu, graph.entries()}};
   int* const offsets = matrix.offsets.data();
   int* const indices = matrix.indices.data();
   double* const values = matrix.values.data();
-  kernel::for_each(gpu, graph.rows + 1, [=] __device__(std::int64_t row) { offsets[row] = static_cast<int>(graph.offsets[row]); });
+  kernel::for_each(gpu, graph.rows + 1,
+                   [=] __device__(std::int64_t row) { offsets[row] = static_cast<int>(graph.offsets[row]); });
   linalg::for_each_entry(gpu, graph, [=] __device__(Index row, linalg::Offset entry) {
     indices[entry] = graph.indices[entry];
     values[entry] = 1 / static_cast<double>(graph.offsets[row + 1] - graph.offsets[row]);
@@ -44,12 +46,13 @@ int iterate(GpuExecutor& gpu, const PeerStep& multiply, const int* offsets, View
   double jumping = 1;
   for (int iterations = 0;; ++iterations) {
     const double share = jumping / static_cast<double>(ranks.size());
-    const Sums<2> totals = linalg::total_of<2>(gpu, space, ranks.size(), [=] __device__(std::int64_t vertex, Sums<2>& sums) {
-      const double rank = damping * inflows[vertex] + share;
-      sums[0] += std::abs(rank - ranks[vertex]);
-      sums[1] += offsets[vertex + 1] > offsets[vertex] ? rank : 0;
-      ranks[vertex] = rank;
-    });
+    const Sums<2> totals =
+        linalg::total_of<2>(gpu, space, ranks.size(), [=] __device__(std::int64_t vertex, Sums<2>& sums) {
+          const double rank = damping * inflows[vertex] + share;
+          sums[0] += std::abs(rank - ranks[vertex]);
+          sums[1] += offsets[vertex + 1] > offsets[vertex] ? rank : 0;
+          ranks[vertex] = rank;
+        });
     if (totals[0] <= goal) {
       return iterations;
     }
@@ -77,7 +80,8 @@ PeerTimes run_peer(Trial& trial, GpuExecutor& gpu, const linalg::Pattern& graph,
       },
       {3});
   for (const NamedStep& product : cusparse.products(backward)) {
-    const double seconds = trial.time([&] { times.iterations = iterate(gpu, product.step, forward.offsets.data(), ranks); }, {3});
+    const double seconds = trial.time(
+        [&] { times.iterations = iterate(gpu, product.step, forward.offsets.data(), ranks); }, {3});
     times.iteration = std::min(times.iteration, seconds / times.iterations);
   }
   return times;
@@ -89,8 +93,7 @@ linalg::OwnedPattern sorted_by_degree(GpuExecutor& gpu, const linalg::Pattern& g
   kernel::for_each(gpu, graph.rows, [=] __device__(std::int64_t row) {
     degrees[row] = static_cast<Index>(graph.offsets[row + 1] - graph.offsets[row]);
   });
-  Buffer<Index> order = linalg::composed(gpu, {}, {}, graph.rows);
-  sort_pairs<Index, Index>(gpu, degrees, order.view(), degrees, order.view(), {.order = Order::descending});
+  const Buffer<Index> order = linalg::falling_order(gpu, degrees);
   return linalg::rearranged(gpu, graph, order.view(), {linalg::inverse_of(gpu, order.view()).view()});
 }
 
@@ -107,13 +110,34 @@ void time_pagerank(Trial& trial, int scale) {
   const PeerTimes given = run_peer(trial, gpu, graph, ranks.view());
   const std::vector<double> expected = ranks.download();
   linalg::PagerankReport report;
-  const double seconds = trial.time([&] { report = linalg::pagerank<double>(context, {graph, {}, Memory::gpu}, ranks.view()); }, {3});
+  // TUNE-BEGIN
+  if (getenv("SWEEP")) {
+    for (auto [name, value] : {std::pair("EXPECT", "2"),
+                               {"EXPECT", "6"},
+                               {"USES", "64"},
+                               {"PANEL", "16384"},
+                               {"LEAST", "100000000"},
+                               {"AWARP", "1"}}) {
+      setenv(name, value, 1);
+      for (int i = 0; i < 2; ++i) {
+        report = linalg::pagerank<double>(context, {graph, {}, Memory::gpu}, ranks.view());
+      }
+      fprintf(stderr, "TUNE %s=%s iteration %.3f setup %.1f\n", name, value,
+              1e3 * report.iteration_seconds / report.iterations, 1e3 * report.setup_seconds);
+      unsetenv(name);
+    }
+  }
+  // TUNE-END
+
+  const double seconds = trial.time(
+      [&] { report = linalg::pagerank<double>(context, {graph, {}, Memory::gpu}, ranks.view()); }, {3});
   check_answer("the ranks", linalg::distance(ranks.download(), expected) < 1e-9);
   trial.report({.name = fmt::format("one of {} iterations", report.iterations),
                 .value = 1e3 * report.iteration_seconds / static_cast<double>(report.iterations),
                 .unit = "ms",
                 .lower_is_better = true,
-                .peers = {{"cuSPARSE", 1e3 * given.iteration}, {"cuSPARSE, sorted by degree", 1e3 * sorted.iteration}}});
+                .peers = {{"cuSPARSE", 1e3 * given.iteration},
+                          {"cuSPARSE, sorted by degree", 1e3 * sorted.iteration}}});
   trial.report({.name = "with the set-up",
                 .value = 1e3 * seconds,
                 .unit = "ms",

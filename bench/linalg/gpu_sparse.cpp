@@ -1,4 +1,5 @@
-// Products, triangular solves and preconditioned solvers beside cuSPARSE. All arrays begin and end on the GPU.
+// Products, triangular solves and preconditioned solvers beside cuSPARSE. All arrays begin and end on the
+// GPU.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -53,9 +54,11 @@ void time_product(Trial& trial, const Workload& workload) {
                   .value = time,
                   .unit = "us",
                   .lower_is_better = true,
-                  .peers = automatic ? std::vector{fastest(peers), fastest({peers[0], peers[1]})} : std::vector<Peer>()});
+                  .peers = automatic ? std::vector{fastest(peers), fastest({peers[0], peers[1]})}
+                                     : std::vector<Peer>()});
     if (automatic) {
-      trial.report({"traffic", 1e-3 * static_cast<double>(product.bytes() + 16 * matrix.rows) / time, "GB/s"});
+      trial.report(
+          {"traffic", 1e-3 * static_cast<double>(product.bytes() + 16 * matrix.rows) / time, "GB/s"});
     }
   }
 }
@@ -64,17 +67,19 @@ void time_product(Trial& trial, const Workload& workload) {
 struct Arranged {
   Arranged(Context& context, const Matrix& matrix, const Workload& workload, Ordering ordering)
       : resident(context, context.gpu(), matrix.view()),
-        plan{{.method = workload.definite ? linalg::Method::cg : linalg::Method::bicgstab,
-              .preconditioner = workload.definite ? linalg::Preconditioner::ic0 : linalg::Preconditioner::ilu0,
-              .ordering = ordering,
-              .block = workload.block}} {
+        plan{
+            {.method = workload.definite ? linalg::Method::cg : linalg::Method::bicgstab,
+             .preconditioner = workload.definite ? linalg::Preconditioner::ic0 : linalg::Preconditioner::ilu0,
+             .ordering = ordering,
+             .block = workload.block}} {
     GpuExecutor& gpu = context.gpu();
     const linalg::Problem<double> problem{&context, &gpu, resident.view(), symmetry_of(gpu, resident.view()),
                                           diagonal_of(gpu, resident.view())};
     scheme = make_iterative_scheme(problem, plan);
     corrector = scheme->factor(problem.matrix, problem.diagonal);
     const Buffer<linalg::Index> rows = linalg::inverse_of(gpu, scheme->placement.rows.list);
-    const linalg::OwnedPattern pattern = rearranged(gpu, problem.matrix.pattern, rows.view(), scheme->placement.columns);
+    const linalg::OwnedPattern pattern =
+        rearranged(gpu, problem.matrix.pattern, rows.view(), scheme->placement.columns);
     order = rows.download();
     permuted = {matrix.rows, matrix.rows, pattern.offsets.download(), pattern.indices.download(),
                 placed(gpu, problem.matrix, scheme->placement, pattern.view()).download()};
@@ -112,8 +117,9 @@ void time_triangles(Trial& trial, const Workload& workload) {
           continue;
         }
         const PeerStep step = cusparse.preconditioner(peer_matrix(gpu, *given, block), workload.definite);
-        peers.push_back({fmt::format("{}{}", block == 1 ? "SpSV" : "bsrsv2", given == &matrix ? "" : ", sorted"),
-                         1e6 * seconds_of(trial, gpu, [&] { step(r.data(), z.data()); })});
+        peers.push_back(
+            {fmt::format("{}{}", block == 1 ? "SpSV" : "bsrsv2", given == &matrix ? "" : ", sorted"),
+             1e6 * seconds_of(trial, gpu, [&] { step(r.data(), z.data()); })});
         check_answer("the solves agree", given == &matrix || linalg::distance(z.download(), answer) < 1e-8);
       }
     }
@@ -143,10 +149,13 @@ Peer solve_with_peer(Trial& trial, GpuExecutor& gpu, const Matrix& matrix, int b
   cusparse.preconditioner(resident, definite)(b.data(), x.data());
   int iterations = 0;
   const double seconds = trial.time(
-      [&] { iterations = cusparse.solve(multiply, cusparse.preconditioner(resident, definite), definite, b, x); },
+      [&] {
+        iterations = cusparse.solve(multiply, cusparse.preconditioner(resident, definite), definite, b, x);
+      },
       {matrix.values.size() > 10'000'000 ? 1 : 3, false});
   check_solution("cuSPARSE", matrix, host_b, x.download());
-  return {fmt::format("cuSPARSE, {}{}, {} iterations", name, block > 1 ? " blocks" : "", iterations), 1e3 * seconds};
+  return {fmt::format("cuSPARSE, {}{}, {} iterations", name, block > 1 ? " blocks" : "", iterations),
+          1e3 * seconds};
 }
 
 /// Ours starts from CSR in the natural order, and does all its colouring and converting on the clock.
@@ -162,35 +171,118 @@ void time_solver(Trial& trial, const Workload& workload) {
   std::vector<Peer> colored_peers;
   for (const int block : block_sizes(workload)) {
     natural_peers.push_back(solve_with_peer(trial, gpu, matrix, block, workload.definite, host_b, "natural"));
-    colored_peers.push_back(solve_with_peer(trial, gpu, colored.permuted, block, workload.definite, colored_b, "coloured"));
+    colored_peers.push_back(
+        solve_with_peer(trial, gpu, colored.permuted, block, workload.definite, colored_b, "coloured"));
   }
 
   const Buffer<double> b(gpu, view_of(host_b));
   Buffer<double> x(gpu, matrix.rows);
   for (const Ordering ordering : {Ordering::automatic, Ordering::natural, Ordering::color}) {
-    const linalg::AnalysisOptions options{.method = colored.plan.options.method, .ordering = ordering, .block = workload.block};
+    const linalg::AnalysisOptions options{
+        .method = colored.plan.options.method, .ordering = ordering, .block = workload.block};
     linalg::SolveReport report;
     double setup = 0;
     const double seconds = trial.time(
         [&] {
           const Stopwatch stopwatch;
-          linalg::Factorization<double> factors(linalg::Analysis<double>(context, colored.resident.view(), options));
+          linalg::Factorization<double> factors(
+              linalg::Analysis<double>(context, colored.resident.view(), options));
           gpu.synchronize();
           setup = stopwatch.seconds();
           report = factors.solve(b.view(), x.view(), {}, Memory::gpu);
         },
         {3});
     check_solution("headrace", matrix, host_b, x.download());
-    trial.report({.name = fmt::format("{}{}, {} iterations, set-up {:.1f} ms", ordering == Ordering::automatic ? "auto: " : "",
-                                      to_string(report.plan.options.ordering), report.iterations, 1e3 * setup),
-                  .value = 1e3 * seconds,
-                  .unit = "ms",
-                  .lower_is_better = true,
-                  .peers = ordering == Ordering::automatic ? std::vector{fastest(natural_peers), fastest(colored_peers)}
-                                                           : std::vector<Peer>()});
+    trial.report(
+        {.name = fmt::format("{}{}, {} iterations, set-up {:.1f} ms",
+                             ordering == Ordering::automatic ? "auto: " : "",
+                             to_string(report.plan.options.ordering), report.iterations, 1e3 * setup),
+         .value = 1e3 * seconds,
+         .unit = "ms",
+         .lower_is_better = true,
+         .peers = ordering == Ordering::automatic
+                      ? std::vector{fastest(natural_peers), fastest(colored_peers)}
+                      : std::vector<Peer>()});
   }
 }
 
+// TUNE-BEGIN
+void set(const char* n, int v) {
+  setenv(n, std::to_string(v).c_str(), 1);
+}
+void sweep(Trial& trial, const Workload& workload) {
+  Context context = trial.gpu();
+  GpuExecutor& gpu = context.gpu();
+  const Matrix& matrix = matrix_of(workload, context.cpu());
+  const std::vector<double> host_r = linalg::random_vector(matrix.rows, 1);
+  const Buffer<double> r(gpu, view_of(host_r));
+  Buffer<double> z(gpu, matrix.rows);
+  std::string out = "TUNE " + workload.name + " spmv";
+  using Set = std::vector<std::pair<const char*, int>>;
+  const auto with = [&](const Set& s, auto body) {
+    out += " |";
+    for (auto [n, v] : s) {
+      set(n, v);
+      out += fmt::format("{}{} ", n, v);
+    }
+    out += fmt::format("={:.1f}", 1e6 * body());
+    for (auto [n, v] : s) {
+      unsetenv(n);
+    }
+  };
+  const bool small = matrix.values.size() < 3000000;
+  {
+    linalg::Product<double> product(context, matrix.view());
+    for (const Set& s : {Set{}, Set{{"FEW", 0}}, Set{{"FEW", 1}}, Set{{"AWARP", 1}}, Set{{"AWARP", 2}},
+                         Set{{"AWARP", 16}, {"WAVE", 64}}, Set{{"AWARP", 2}, {"WAVE", 30}}}) {
+      with(s, [&] {
+        return seconds_of(trial, gpu, [&] { product.multiply(r.view(), z.view(), Memory::gpu); });
+      });
+    }
+  }
+  if (small) {
+    with({{"SMALL", 1}}, [&] {
+      linalg::Product<double> product(context, matrix.view());
+      return seconds_of(trial, gpu, [&] { product.multiply(r.view(), z.view(), Memory::gpu); });
+    });
+  }
+  if (workload.solvable) {
+    for (const Ordering ordering : {Ordering::natural, Ordering::color}) {
+      out += fmt::format("\n  {}:", to_string(ordering));
+      {
+        const Arranged ours(context, matrix, workload, ordering);
+        for (const Set& s : {Set{}, Set{{"TFEW", 0}}, Set{{"TFEW", 1}}, Set{{"AWARP", 1}},
+                             Set{{"AWARP", 2}, {"WAVE", 30}}, Set{{"FEWLEV", 0}}, Set{{"FEWLEV", 10000}}}) {
+          with(s, [&] { return seconds_of(trial, gpu, [&] { ours.corrector->apply(r.view(), z.view()); }); });
+        }
+      }
+      for (const Set& s :
+           ordering == Ordering::natural
+               ? std::vector<Set>{{{"ALANE", workload.block > 1 ? 2 : 8}}}
+               : std::vector<Set>{{{"WIDE", 100000000}}, {{"FILL", small ? 128 : 2048}}, {{"ALANE", 8}}}) {
+        with(s, [&] {
+          const Arranged ours(context, matrix, workload, ordering);
+          return seconds_of(trial, gpu, [&] { ours.corrector->apply(r.view(), z.view()); });
+        });
+      }
+    }
+  }
+  fprintf(stderr, "%s\n", out.c_str());
+}
+void profile(Trial& trial, const Workload& workload) {
+  Context context = trial.gpu();
+  const Matrix& matrix = matrix_of(workload, context.cpu());
+  std::vector<double> x(matrix.rows), b(matrix.rows, 1);
+  if (workload.solvable) {
+    linalg::solve(context, matrix.view(), view_of(b), view_of(x),
+                  {{.method = workload.definite ? linalg::Method::cg : linalg::Method::bicgstab,
+                    .block = workload.block},
+                   {.max_iterations = 1}});
+  } else {
+    linalg::Product<double>(context, matrix.view()).multiply(view_of(b), view_of(x));
+  }
+}
+// TUNE-END
 }  // namespace
 
 std::vector<Benchmark> gpu_sparse_benchmarks() {
@@ -201,6 +293,8 @@ std::vector<Benchmark> gpu_sparse_benchmarks() {
                      [workload, run](Trial& trial) { run(trial, workload); }});
     };
     add("spmv", "A product, beside cuSPARSE's best format", time_product);
+    add("tune", "", sweep);       // TUNE
+    add("profile", "", profile);  // TUNE
     if (workload.solvable) {
       add("triangles", "The solves with L and U, beside cuSPARSE's", time_triangles);
       add("solve", "ICCG or ILU-BiCGStab with its set-up, beside the same from cuSPARSE", time_solver);

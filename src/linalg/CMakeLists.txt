@@ -84,7 +84,9 @@ headrace_add_library(linalg
     incomplete/gpu_substitute.cu
     ldlt/gpu_fronts.cu
     product/gpu_balanced.cu
+    product/gpu_panels.cu
     product/gpu_sliced.cu
+    product/panels.cu
     vendor/gpu_blas.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy Amd::Amd Metis::Metis)

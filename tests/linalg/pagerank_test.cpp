@@ -10,7 +10,8 @@ namespace headrace::linalg {
 namespace {
 
 /// By the definition. The shares sum to 1.
-std::vector<double> reference_ranks(const SparseMatrix<double>& graph, double damping, const std::vector<double>& shares) {
+std::vector<double> reference_ranks(const SparseMatrix<double>& graph, double damping,
+                                    const std::vector<double>& shares) {
   const std::vector<double> weights = times(graph, ones(graph.rows));
   std::vector<double> ranks = shares;
   for (int iteration = 0; iteration < 250; ++iteration) {
@@ -22,7 +23,8 @@ std::vector<double> reference_ranks(const SparseMatrix<double>& graph, double da
         next[graph.indices[edge]] += damping * ranks[from] * graph.values[edge] / weights[from];
       }
     }
-    std::ranges::transform(next, shares, ranks.begin(), [&](double rank, double share) { return rank + jumping * share; });
+    std::ranges::transform(next, shares, ranks.begin(),
+                           [&](double rank, double share) { return rank + jumping * share; });
   }
   return ranks;
 }
@@ -66,6 +68,17 @@ TEST_P(PagerankTest, RanksAsTheDefinitionDoes) {
   EXPECT_LT(distance(run(graph, {0.6, view_of(weights)}), reference_ranks(graph, 0.6, shares)), 1e-10);
 }
 
+using LargeGraphTest = PagerankTest;
+HEADRACE_TEST_ON_GPU_BACKENDS(LargeGraphTest);
+
+TEST_P(LargeGraphTest, HasTheCpusRanksThroughPanels) {
+  const SparseMatrix<double> graph = rmat(context().cpu(), emulated() ? 15 : 19);
+  Context cpu({.device = Device::cpu()});
+  std::vector<double> expected(graph.rows);
+  pagerank(cpu, graph.view(), view_of(expected), {.max_iterations = 2});
+  EXPECT_LT(distance(run(graph, {.max_iterations = 2}), expected), 1e-13);
+}
+
 TEST_P(PagerankTest, TakesAVertexThatAllPointTo) {
   const Index size = 3000;
   std::vector<Triplet> edges(size);
@@ -86,16 +99,29 @@ TEST_P(PagerankTest, FindsThePrincipalEigenvalueWherePlainPowersFail) {
 TEST_P(PagerankTest, GivesNetworkxsRanks) {
   HEADRACE_NEED_DATA(folder());
   using Top = std::vector<std::pair<std::string, double>>;
-  for (const auto& [file, top, two_norm, radius] :
-       {std::tuple("Ragusa16.mtx",
-                   Top{{"22", 1.62916299e-01}, {"5", 1.34621101e-01}, {"11", 1.07930384e-01}, {"12", 7.38380860e-02}, {"14", 4.96479301e-02}},
-                   2.79280318e-01, 9.719289370186e+00),
-        {"Erdos971.mtx",
-         {{"175", 1.24016843e-02}, {"153", 1.07662703e-02}, {"330", 9.52623228e-03}, {"351", 9.39908916e-03}, {"441", 9.37017911e-03}},
-         6.08241240e-02, 1.671002243760e+01},
-        {"email-Eu-core.csv.gz",
-         {{"1", 9.98113711e-03}, {"130", 7.29743826e-03}, {"160", 6.73799714e-03}, {"62", 5.30520029e-03}, {"86", 5.11422728e-03}},
-         4.23240204e-02, 6.257854335537e+01}}) {
+  for (const auto& [file, top, two_norm, radius] : {std::tuple("Ragusa16.mtx",
+                                                               Top{{"22", 1.62916299e-01},
+                                                                   {"5", 1.34621101e-01},
+                                                                   {"11", 1.07930384e-01},
+                                                                   {"12", 7.38380860e-02},
+                                                                   {"14", 4.96479301e-02}},
+                                                               2.79280318e-01, 9.719289370186e+00),
+                                                    {"Erdos971.mtx",
+                                                     {{"175", 1.24016843e-02},
+                                                      {"153", 1.07662703e-02},
+                                                      {"330", 9.52623228e-03},
+                                                      {"351", 9.39908916e-03},
+                                                      {"441", 9.37017911e-03}},
+                                                     6.08241240e-02,
+                                                     1.671002243760e+01},
+                                                    {"email-Eu-core.csv.gz",
+                                                     {{"1", 9.98113711e-03},
+                                                      {"130", 7.29743826e-03},
+                                                      {"160", 6.73799714e-03},
+                                                      {"62", 5.30520029e-03},
+                                                      {"86", 5.11422728e-03}},
+                                                     4.23240204e-02,
+                                                     6.257854335537e+01}}) {
     const GraphFile graph = read_graph(context().cpu(), io::Input(folder() / file));
     if (emulated() && graph.matrix.rows > 100) {
       continue;
@@ -116,7 +142,8 @@ TEST_P(PagerankTest, RefusesAndReports) {
   const std::vector<double> zeros(3, 0);
   EXPECT_THAT(refusal([&] { run(from_rows({{0, -1}, {1, 0}})); }), HasSubstr("not negative"));
   EXPECT_THAT(refusal([&] { run(graph, {.damping = 1.5}); }), HasSubstr("damping"));
-  EXPECT_THAT(refusal([&] { run(graph, {.personalization = view_of(zeros)}); }), HasSubstr("one must be above 0"));
+  EXPECT_THAT(refusal([&] { run(graph, {.personalization = view_of(zeros)}); }),
+              HasSubstr("one must be above 0"));
   run(graph, {.max_iterations = 2});
   EXPECT_FALSE(report.converged);
   EXPECT_EQ(report.iterations, 2);

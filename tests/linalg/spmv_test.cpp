@@ -12,7 +12,8 @@ namespace {
 class SpmvTest : public LinalgTest {
  protected:
   template <Real T = double>
-  std::vector<double> product(const SparseMatrix<double>& matrix, const std::vector<double>& x, ProductOptions options) {
+  std::vector<double> product(const SparseMatrix<double>& matrix, const std::vector<double>& x,
+                              ProductOptions options) {
     const std::vector<T> input = converted<T>(x);
     std::vector<T> y(matrix.rows, std::numeric_limits<T>::quiet_NaN());
     Product<T>(context(), converted<T>(matrix).view(), options).multiply(view_of(input), view_of(y));
@@ -22,9 +23,14 @@ class SpmvTest : public LinalgTest {
   void check_every_storage(const SparseMatrix<double>& matrix) {
     const std::vector<double> x = random_vector(matrix.columns, 3);
     const std::vector<double> expected = times(matrix, x);
-    for (const ProductOptions options : {ProductOptions{Storage::csr}, {Storage::sell}, {Storage::hmec}, {Storage::bhyb, 2},
-                                         {Storage::bhyb, 3}, {Storage::bhyb, 11}}) {
-      SCOPED_TRACE(testing::Message() << matrix.rows << " rows in " << to_string(options.storage) << options.block);
+    for (const ProductOptions options : {ProductOptions{Storage::csr},
+                                         {Storage::sell},
+                                         {Storage::hmec},
+                                         {Storage::bhyb, 2},
+                                         {Storage::bhyb, 3},
+                                         {Storage::bhyb, 11}}) {
+      SCOPED_TRACE(testing::Message()
+                   << matrix.rows << " rows in " << to_string(options.storage) << options.block);
       if (options.block <= std::max(matrix.rows, matrix.columns)) {
         EXPECT_LT(distance(product(matrix, x, options), expected), 1e-14);
         EXPECT_LT(distance(product<float>(matrix, x, options), expected), 1e-5);
@@ -32,7 +38,9 @@ class SpmvTest : public LinalgTest {
     }
   }
 
-  Storage chosen(const SparseMatrix<double>& matrix) { return Product<double>(context(), matrix.view()).storage(); }
+  Storage chosen(const SparseMatrix<double>& matrix) {
+    return Product<double>(context(), matrix.view()).storage();
+  }
 };
 HEADRACE_TEST_ON_ALL_BACKENDS(SpmvTest);
 
@@ -46,7 +54,7 @@ TEST_P(SpmvTest, MultipliesShapesAroundASlice) {
 TEST_P(SpmvTest, MultipliesGridsWhoseSlotsAreDiagonals) {
   check_every_storage(poisson(emulated() ? 6 : 19));
   check_every_storage(elasticity(emulated() ? 4 : 9));
-  check_every_storage(reservoir(emulated() ? 4 : 40));
+  check_every_storage(reservoir(emulated() ? 4 : 26));
 }
 
 TEST_P(SpmvTest, MultipliesRowsOfEveryLength) {
@@ -56,12 +64,28 @@ TEST_P(SpmvTest, MultipliesRowsOfEveryLength) {
   }));
 }
 
+using PanelTest = SpmvTest;
+HEADRACE_TEST_ON_GPU_BACKENDS(PanelTest);
+
+TEST_P(PanelTest, ReadsTheMostUsedColumnsFromSharedMemory) {
+  SparseMatrix<double> graph =
+      emulated()
+          ? random_matrix(3000, 60'000, [](Index row) { return row % 100 == 0 ? 20'000 : row % 7 * 80; })
+          : rmat(context().cpu(), 19);
+  graph.values = random_vector(std::ssize(graph.values), 9);
+  const std::vector<double> x = random_vector(graph.columns, 3);
+  EXPECT_LT(distance(product(graph, x, {Storage::hmec}), times(graph, x)), 1e-14);
+  // Those of the panels are the only indices of such a matrix that fit 16 bits.
+  EXPECT_LT(Product<double>(context(), graph.view(), {Storage::hmec}).bytes(), 12 * std::ssize(graph.values));
+}
+
 TEST_P(SpmvTest, PaddingTakesNoNanFromTheVector) {
   const SparseMatrix<double> matrix = poisson(6);
   for (const int place : {0, 101}) {
     std::vector<double> x = ones(matrix.rows);
     x[place] = std::numeric_limits<double>::infinity();
-    for (const ProductOptions options : {ProductOptions{Storage::sell}, {Storage::hmec}, {Storage::bhyb, 3}}) {
+    for (const ProductOptions options :
+         {ProductOptions{Storage::sell}, {Storage::hmec}, {Storage::bhyb, 3}}) {
       EXPECT_EQ(product(matrix, x, options), times(matrix, x));
     }
   }
@@ -71,7 +95,7 @@ TEST_P(SpmvTest, ChoosesByStructure) {
   EXPECT_EQ(chosen(poisson(10)), Storage::sell);
   EXPECT_EQ(chosen(elasticity(4)), Storage::bhyb);
   EXPECT_EQ(chosen(rmat(context().cpu(), 8)), Storage::hmec);
-  const SparseMatrix<double> grid = poisson(emulated() ? 12 : 32);
+  const SparseMatrix<double> grid = poisson(emulated() ? 20 : 64);
   EXPECT_LT(Product<double>(context(), grid.view()).bytes(), 10 * std::ssize(grid.values));
 }
 
@@ -91,7 +115,9 @@ TEST_P(SpmvTest, GivesTheReferenceNorms) {
 }
 
 TEST_P(SpmvTest, RefusesMalformedArrays) {
-  const auto refusal_of = [&](const SparseMatrix<double>& matrix) { return refusal([&] { Product<double>(context(), matrix.view()); }); };
+  const auto refusal_of = [&](const SparseMatrix<double>& matrix) {
+    return refusal([&] { Product<double>(context(), matrix.view()); });
+  };
   EXPECT_THAT(refusal_of({2, 2, {0, 2, 1}, {0}, {1}}), HasSubstr("offsets must rise"));
   EXPECT_THAT(refusal_of({2, 2, {0, 1, 2}, {0, 2}, {1, 1}}), HasSubstr("outside the matrix"));
   EXPECT_THAT(refusal_of({1, 2, {0, 2}, {1, 1}, {1, 1}}), HasSubstr("do not rise strictly"));

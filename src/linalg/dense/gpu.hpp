@@ -10,18 +10,33 @@
 
 namespace headrace::linalg {
 
-/// One word on the GPU, which holds the lowest place of a pivot that was too small. The work goes on past
-/// one.
+/// Holds the lowest place of a pivot that was too small. The work goes on past one.
 class FailedPivot {
  public:
-  explicit FailedPivot(Executor& gpu) : place_(gpu, 1) { place_.fill_bytes(0xff); }
+  /// For kernels. The flag is in the host's memory, so that a sound factor costs no copy.
+  struct Link {
+    unsigned long long* place;
+    int* flag;
+  };
 
-  unsigned long long* word() { return place_.data(); }
+  explicit FailedPivot(GpuExecutor& gpu)
+      : gpu_(&gpu), place_(gpu, 1), flag_(static_cast<int*>(gpu.mapped_memory())) {
+    place_.fill_bytes(0xff);
+    *flag_ = 0;
+  }
+
+  Link link() { return {place_.data(), flag_}; }
+
   /// It waits for the device. Negative if all is well.
-  std::int64_t download() const { return static_cast<std::int64_t>(place_.download()[0]); }
+  std::int64_t download() const {
+    gpu_->synchronize();
+    return *flag_ == 0 ? -1 : static_cast<std::int64_t>(place_.download()[0]);
+  }
 
  private:
+  GpuExecutor* gpu_;
   Buffer<unsigned long long> place_;
+  int* flag_;
 };
 
 /// Cholesky in place, of square matrices that lie one after another. A pivot's place is its column among all.

@@ -5,16 +5,14 @@
 #include "linalg/dense/gpu.hpp"
 #include "linalg/dense/hybrid.hpp"
 #include "linalg/dense/staging.hpp"
-#include "linalg/sparse/tune.hpp"
+
 #include "linalg/vendor/blas.hpp"
 
 namespace headrace::linalg {
 namespace {
 
-/// Up to here one launch of tiles is the fastest that we have.
+/// Up to here one launch of tiles is faster than strips of them, and than cuSOLVER.
 constexpr int most_rows_at_once = 4096;
-/// Up to here it is faster than cuSOLVER.
-constexpr int most_rows_before_cusolver = 3072;
 
 /// How many of the host's matrices the GPU has room for, with the workspace.
 template <Real T>
@@ -27,8 +25,7 @@ CholAlgorithm best_algorithm(GpuExecutor& gpu, const SquareMatrices<T>& matrices
   if (matrices.memory == Memory::host && fitting<T>(gpu, matrices.size) == 0) {
     return CholAlgorithm::hybrid;
   }
-  return matrices.size > most_rows_before_cusolver && has_blas(gpu) ? CholAlgorithm::cusolver
-                                                                    : CholAlgorithm::tiles;
+  return matrices.size > most_rows_at_once && has_blas(gpu) ? CholAlgorithm::cusolver : CholAlgorithm::tiles;
 }
 
 /// Calls `factor` on each matrix until one fails.
@@ -54,7 +51,7 @@ std::optional<std::int64_t> factor_resident(GpuExecutor& gpu, const SquareMatric
     const std::int64_t place = failed.download();
     return place < 0 ? std::nullopt : std::optional(place);
   };
-  if (matrices.size <= tune("ATONCE", most_rows_at_once)) {
+  if (matrices.size <= most_rows_at_once) {
     factor_batch(gpu, matrix_of(matrices, 0), matrices.count, failed);
     return first_failed();
   }
@@ -86,7 +83,7 @@ std::optional<std::int64_t> factor_all(GpuExecutor& gpu, Context& context, const
     const View<T> on_gpu = room.view().subview(0, on_host.size());
     // Of a large matrix only half needs to travel.
     std::optional<Staging<T>> staging;
-    if (count == 1 && matrices.size > most_rows_before_cusolver / 2) {
+    if (count == 1 && matrices.size > most_rows_at_once / 2) {
       staging.emplace(context, static_cast<int>(matrices.size))
           .upload(matrix_of(matrices, first), on_gpu.data());
     } else {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "headrace/kernel/atomic.hpp"
 #include "linalg/dense/warp_product.cuh"
 #include "linalg/sparse/tune.hpp"
 
@@ -20,6 +21,11 @@ constexpr int tile = 32;
 constexpr int panel_stride = tile + panel_padding;
 constexpr int panel_size = tile * panel_stride;
 constexpr int thread_loads = tile * tile / threads;
+
+__device__ void report(const FailedPivot::Link& failure, std::int64_t place) {
+  atomicMin(failure.place, static_cast<unsigned long long>(place));
+  *failure.flag = 1;
+}
 
 /// For a normal number. Unlike the library's it has no branch, so the compiler can overlap it with other
 /// work.
@@ -75,7 +81,7 @@ __device__ __forceinline__ int factor_rows(T (&row)[Size], T diagonal, int width
 
 template <int Size, Real T>
 __global__ void __launch_bounds__(threads)
-    small_kernel(Block<T> first, std::int64_t count, unsigned long long* failure) {
+    small_kernel(Block<T> first, std::int64_t count, FailedPivot::Link failure) {
   const std::int64_t matrix = (std::int64_t{blockIdx.x} * threads + threadIdx.x) / Size;
   const int lane = this_lane() % Size;
   const bool has_row = matrix < count && lane < first.rows;
@@ -96,7 +102,7 @@ __global__ void __launch_bounds__(threads)
     }
   }
   if (failed >= 0 && lane == 0 && matrix < count) {
-    atomicMin(failure, static_cast<unsigned long long>(matrix * first.columns + failed));
+    report(failure, matrix * first.columns + failed);
   }
 }
 
@@ -153,7 +159,7 @@ struct TileRoom {
   int* counters;  ///< The first is the tickets'.
   T* inverses;
   T least;
-  unsigned long long* failure;
+  FailedPivot::Link failure;
 };
 
 /// A thread's part of a tile, which another block may have written during this launch.
@@ -175,6 +181,21 @@ struct HeldTile {
     }
   }
 };
+
+/// `wait_until` for the whole block. One warp looks, and seldom if the block's turn is some steps off,
+/// because the looking slows the warp that factors.
+__device__ __forceinline__ int wait_as_block(const int* counter, int least, int steps_off) {
+  int value = 0;
+  if (this_warp() == 0) {
+    while (steps_off > 2 &&
+           __any_sync(all_lanes, kernel::atomic_load(*const_cast<int*>(counter)) < least ? 1 : 0) != 0) {
+      __nanosleep(500);
+    }
+    value = wait_until(counter, least);
+  }
+  // Each thread of the first warp votes for one more step that is known to be final.
+  return least - 1 + __syncthreads_count(this_warp() == 0 && least + this_lane() <= value ? 1 : 0);
+}
 
 /// The first row and column of a warp's quarter of a tile.
 __device__ int2 quarter() {
@@ -212,7 +233,8 @@ __device__ __forceinline__ void update_tile(const TileTask<T>& task, const int* 
                                                     (on_diagonal ? left : right) + quarter().y);
     }
     if (waits) {
-      known = wait_until(counters + (this_lane() % 2 == 0 ? task.row : task.of.column), step + 1);
+      known = wait_as_block(counters + (this_lane() % 2 == 0 ? task.row : task.of.column), step + 1,
+                            task.of.column - step);
       load();
     }
     __syncthreads();
@@ -286,7 +308,7 @@ __global__ void __launch_bounds__(threads, 4) tiles_kernel(Plan plan, TileRoom<T
         store_release(counters + task.row, task.of.column + 1);
       }
       if (failed >= 0 && this_lane() == 0) {
-        atomicMin(room.failure, static_cast<unsigned long long>(task.of.first_pivot + first_column + failed));
+        report(room.failure, task.of.first_pivot + first_column + failed);
       }
     }
     __syncthreads();
@@ -298,7 +320,7 @@ __global__ void __launch_bounds__(threads, 4) tiles_kernel(Plan plan, TileRoom<T
     return;
   }
 
-  wait_until(counters + task.of.column, task.of.column + 1);
+  wait_as_block(counters + task.of.column, task.of.column + 1, 0);
   HeldTile<T> held;
   held.load(inverse, tile, tile);
 #pragma unroll
@@ -332,7 +354,7 @@ void launch_tiles(GpuExecutor& gpu, const Plan& plan, const TileCounts& counts, 
   Buffer<T> inverses(gpu, counts.inverses * tile * tile);
   counters.fill_bytes(0);
   const TileRoom<T> room{counters.data(), inverses.data(), std::max(least, std::numeric_limits<T>::min()),
-                         failed.word()};
+                         failed.link()};
   kernel::launch(gpu, tiles_kernel<T, Plan>,
                  {counts.blocks, threads, 2 * panel_size * sizeof(T) + sizeof(unsigned)}, plan, room);
 }
@@ -363,7 +385,7 @@ template <int Size, Real T>
 void launch_small(GpuExecutor& gpu, Block<T> first, std::int64_t count, FailedPivot& failed) {
   kernel::launch(gpu, small_kernel<Size, T>,
                  {ceil_div(count * Size, threads), threads, 2 * threads * sizeof(T)}, first, count,
-                 failed.word());
+                 failed.link());
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Triangular solves. A wide level has a launch of its own, with a warp for each slice.
 //
-// A run of thin levels has one launch and no barrier. Its part of x is first filled with a mark. Warps take
-// slices in order, load their entries, and read x until the mark has given way to each element that they
-// need: the element is its own flag, so a level costs one write to the cache and one read.
+// A run of thin levels has one launch and no barrier. Warps take slices in order, load their entries, and
+// read x until the mark has given way to each element that they need. The element is its own flag, so a level
+// costs one write to the cache and one read.
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -16,8 +16,6 @@ namespace headrace::linalg {
 namespace {
 
 constexpr int threads = 128;
-/// The mark has this in every byte, and is a NaN.
-constexpr std::uint8_t mark_byte = 0xff;
 
 template <Real T>
 __device__ __forceinline__ bool is_mark(T element) {
@@ -27,7 +25,6 @@ __device__ __forceinline__ bool is_mark(T element) {
 template <Real T>
 struct ReadWhenSolved {
   T* x;
-  int nap;
 
   template <int Terms>
   __device__ __forceinline__ void operator()(const Index (&columns)[Terms], const T (&values)[Terms],
@@ -46,9 +43,6 @@ struct ReadWhenSolved {
         return;
       }
       keep_waiting();
-      if (nap > 0) {
-        __nanosleep(nap);
-      }
 #pragma unroll
       for (int term = 0; term < Terms; ++term) {
         if (is_mark(elements[term])) {
@@ -59,81 +53,111 @@ struct ReadWhenSolved {
   }
 };
 
-template <int Block, Real T, class Read>
-__device__ __forceinline__ void solve_slice(const Substitution<T>& step, std::int64_t number,
-                                            const Read& read) {
-  constexpr int slots = Block == 1 ? 4 : 3;
-  const Slice slice = load_slice(step.strict.table.data() + number);
+template <class Shape, bool Waits, Real T>
+__device__ __forceinline__ void solve_slice(const Substitution<T>& step, int number, const Slice& slice) {
   const Index row = own_place(slice);
-  const T start = row >= 0 ? step.start_of(row, Block == any_block ? step.strict.block : Block) : 0;
+  const T start = row >= 0 ? step.start_of(row, Shape::block(step.strict.block)) : 0;
   const T with = row >= 0 && step.dots.with != nullptr ? step.dots.with[row] : 0;
-  const T result = start - row_sums<Block, false, slots>(step.strict, slice, read);
-  if (row >= 0) {
+  using Read = std::conditional_t<Waits, ReadWhenSolved<T>, ReadAtOnce<T>>;
+  const T result = start - row_sums<Shape>(step.strict, slice, Read{step.x});
+  if (row >= 0 && Waits) {
     kernel::atomic_store(step.x[row], is_mark(result) ? std::numeric_limits<T>::quiet_NaN() : result);
+    step.next_x[row] = std::bit_cast<T>(~kernel::AtomicWord<T>{0});
+  } else if (row >= 0) {
+    step.x[row] = is_mark(result) ? std::numeric_limits<T>::quiet_NaN() : result;
   }
   if (step.dots.with != nullptr) {
     leave_dots<T>(step.dots.parts[number], row >= 0 ? result : 0, with);
   }
 }
 
-template <int Block, Real T>
+template <class Shape, Real T>
 __global__ void __launch_bounds__(threads) level_kernel(Substitution<T> step, Phase phase) {
-  if (const std::int64_t number = phase.first + warp_in_grid(); number < phase.end) {
-    solve_slice<Block>(step, number, ReadAtOnce<T>{step.x});
+  for_slices(step.strict.table.data(), phase.first + static_cast<int>(warp_in_grid()), phase.end,
+             warps_in_grid(),
+             [&](int number, const Slice& slice) { solve_slice<Shape, false>(step, number, slice); });
+}
+
+/// Whoever takes the last of a launch's tickets sets the counter back.
+__device__ unsigned take_one_of(unsigned* tickets, unsigned all) {
+  const unsigned ticket = atomicAdd(tickets, 1U);
+  if (ticket == all - 1) {
+    atomicExch(tickets, 0U);
+  }
+  return ticket;
+}
+
+template <class Shape, Real T>
+__device__ __forceinline__ void solve_in_turn(const Substitution<T>& step, const Phase& phase, bool upper,
+                                              int turn) {
+  const int number = upper ? phase.end - 1 - turn : phase.first + turn;
+  solve_slice<Shape, true>(step, number, load_slice(step.strict.table.data() + number));
+}
+
+/// For a short run, with a warp for each slice.
+template <class Shape, Real T>
+__global__ void __launch_bounds__(2 * threads)
+    few_levels_kernel(Substitution<T> step, Phase phase, bool upper) {
+  unsigned& ticket = *kernel::shared_memory<unsigned>();
+  if (threadIdx.x == 0) {
+    ticket = take_one_of(step.tickets, gridDim.x);
+  }
+  __syncthreads();
+  if (const auto turn = static_cast<int>(ticket * (blockDim.x / warp_size)) + this_warp();
+      turn < phase.end - phase.first) {
+    solve_in_turn<Shape>(step, phase, upper, turn);
   }
 }
 
-/// A warp takes its next ticket early. That is safe, as the lowest slice that is unsolved is always in work.
-template <int Block, Real T>
-__global__ void __launch_bounds__(threads)
-    levels_kernel(Substitution<T> step, Phase phase, bool upper, unsigned* tickets, int nap, bool early) {
-  const auto take = [tickets] { return this_lane() == 0 ? atomicAdd(tickets, 1U) : 0; };
-  unsigned next = take();
-  while (true) {
-    const std::int64_t ticket = __shfl_sync(all_lanes, next, 0);
-    if (ticket >= phase.end - phase.first) {
+/// For a long one. A warp takes its next ticket early, which is safe, as the lowest unsolved slice is always
+/// in work.
+template <class Shape, Real T>
+__global__ void __launch_bounds__(threads) levels_kernel(Substitution<T> step, Phase phase, bool upper) {
+  const int slices = phase.end - phase.first;
+  const auto take = [&] {
+    return this_lane() == 0 ? take_one_of(step.tickets, slices + warps_in_grid()) : 0;
+  };
+  for (unsigned next = take();;) {
+    const auto turn = static_cast<int>(__shfl_sync(all_lanes, next, 0));
+    if (turn >= slices) {
       return;
     }
-    if (early) {
-      next = take();
-    }
-    solve_slice<Block>(step, upper ? phase.end - 1 - ticket : phase.first + ticket,
-                       ReadWhenSolved<T>{step.x, nap});
-    if (!early) {
-      next = take();
-    }
+    next = take();
+    solve_in_turn<Shape>(step, phase, upper, turn);
+  }
+}
+
+template <class Shape, Real T>
+void solve_phase(GpuExecutor& gpu, const Substitution<T>& step, const Phase& phase, bool upper) {
+  const int slices = phase.end - phase.first;
+  if (phase.levels == 1) {
+    kernel::launch(gpu, level_kernel<Shape, T>, shape_for_slices(gpu, slices, threads), step, phase);
+  } else if (phase.levels <= tune("FEWLEV", 32)) {
+    kernel::launch(gpu, few_levels_kernel<Shape, T>, a_warp_each(slices, 2 * threads, sizeof(unsigned)), step,
+                   phase, upper);
+  } else {
+    // More warps would only wait, and their reads would slow those that can go on.
+    const int a_level = ceil_div(slices, phase.levels);
+    const int warps =
+        std::clamp((step.strict.block == 1 ? 18 : 10) * gpu.multiprocessors(), 3 * a_level, 12 * a_level);
+    kernel::launch(gpu, levels_kernel<Shape, T>, a_warp_each(warps, threads), step, phase, upper);
   }
 }
 
 }  // namespace
 
 template <Real T>
-void substitute(GpuExecutor& gpu, const Triangle& triangle, const Substitution<T>& step,
-                View<unsigned> tickets) {
+void substitute(GpuExecutor& gpu, const Triangle& triangle, const Substitution<T>& step) {
   const std::vector<Phase>& phases = triangle.phases;
-  if (std::ranges::any_of(phases, [](const Phase& phase) { return phase.levels > 1; })) {
-    gpu.fill(tickets.data(), 0, sizeof(unsigned) * phases.size());
+  const int block = step.strict.block;
+  for (std::size_t turn = 0; turn < phases.size(); ++turn) {
+    const Phase& phase = phases[triangle.upper ? phases.size() - 1 - turn : turn];
+    with_round(block, tune("TFEW", phase.widest <= (block == 1 ? 4 : 2)),
+               [&]<class Shape>(Shape) { solve_phase<Shape>(gpu, step, phase, triangle.upper); });
   }
-  with_block(step.strict.block, [&](auto block) {
-    for (std::size_t turn = 0; turn < phases.size(); ++turn) {
-      const Phase& phase = phases[triangle.upper ? phases.size() - 1 - turn : turn];
-      const std::int64_t slices = phase.end - phase.first;
-      if (phase.levels == 1) {
-        kernel::launch(gpu, level_kernel<block, T>, a_warp_each(slices, threads), step, phase);
-        continue;
-      }
-      gpu.fill(step.x + phase.first_row, mark_byte, sizeof(T) * (phase.end_row - phase.first_row));
-      // More warps would only wait, and their reads would slow those that can go on.
-      const std::int64_t levels_ahead = tune("AHEAD", 8);
-      const std::int64_t warps = std::min(
-          {slices, levels_ahead * ceil_div(slices, phase.levels), std::int64_t{48} * gpu.multiprocessors()});
-      kernel::launch(gpu, levels_kernel<block, T>, a_warp_each(warps, threads), step, phase, triangle.upper,
-                     &tickets[turn], int(tune("NAP", 0)), tune("EARLY", 1) != 0);
-    }
-  });
 }
 
-template void substitute(GpuExecutor&, const Triangle&, const Substitution<float>&, View<unsigned>);
-template void substitute(GpuExecutor&, const Triangle&, const Substitution<double>&, View<unsigned>);
+template void substitute(GpuExecutor&, const Triangle&, const Substitution<float>&);
+template void substitute(GpuExecutor&, const Triangle&, const Substitution<double>&);
 
 }  // namespace headrace::linalg

@@ -12,7 +12,9 @@ Incomplete<T>::Incomplete(Executor& executor, const Schedule& schedule, const Sp
       inverses_(executor, matrix.pattern.rows * schedule.block),
       halfway_(executor, matrix.pattern.rows),
       parts_(executor, schedule.upper.slices.table.size()),
-      tickets_(executor, std::ssize(schedule.upper.phases)) {
+      tickets_(executor, 1) {
+  halfway_.fill_bytes(mark_byte);
+  tickets_.fill_bytes(0);
   constexpr double first_shift = 0.001;
   constexpr double last_shift = 1e6;
   kernel::dispatch(executor, [&](auto& device) {
@@ -33,13 +35,23 @@ Incomplete<T>::Incomplete(Executor& executor, const Schedule& schedule, const Sp
 template <Real T>
 View<const Dots> Incomplete<T>::apply(const T* r, T* z, const T* with) {
   const Schedule& schedule = *schedule_;
-  const Substitution<T> forward{
-      with_values(schedule.lower.slices, lower_), inverses_.data(), r, halfway_.data(), {}};
-  const Substitution<T> backward{
-      with_values(schedule.upper.slices, upper_), nullptr, halfway_.data(), z, {with, parts_.data()}};
+  const Substitution<T> forward{with_values(schedule.lower.slices, lower_),
+                                inverses_.data(),
+                                r,
+                                halfway_.data(),
+                                {},
+                                z,
+                                tickets_.data()};
+  const Substitution<T> backward{with_values(schedule.upper.slices, upper_),
+                                 nullptr,
+                                 halfway_.data(),
+                                 z,
+                                 {with, parts_.data()},
+                                 halfway_.data(),
+                                 tickets_.data()};
   kernel::dispatch(*executor_, [&](auto& device) {
-    substitute(device, schedule.lower, forward, tickets_.view());
-    substitute(device, schedule.upper, backward, tickets_.view());
+    substitute(device, schedule.lower, forward);
+    substitute(device, schedule.upper, backward);
   });
   return parts_.view();
 }

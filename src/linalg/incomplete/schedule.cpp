@@ -8,28 +8,43 @@
 namespace headrace::linalg {
 namespace {
 
-/// From so many rows on, a level is worth a launch or the waking of threads.
-std::int64_t wide_level(const Executor& executor) {
-  return executor.on_gpu() ? tune("WIDE", 100'000) : 2048;
+// `wide_level` is the number of rows from which a level is worth a launch or the waking of threads.
+// `shift_for` says how many lanes share a row, as a power of two.
+#ifdef HEADRACE_COMPILING_FOR_GPU
+
+std::int64_t wide_level(const GpuExecutor& gpu, const Schedule& schedule) {
+  const std::int64_t items_a_row = schedule.blocks.entries() * schedule.block / schedule.blocks.rows + 4;
+  return tune("WIDE", 12'000) * gpu.multiprocessors() / items_a_row;
 }
 
-/// How many lanes share a row, as a power of two.
-int shift_for(const Executor& executor, std::int64_t rows, std::int64_t longest, int block) {
+/// Until a level fills the GPU its time is that of one lane, which should need only one round of loads.
+int shift_for(const GpuExecutor& gpu, std::int64_t rows, std::int64_t longest, int block) {
+  const std::int64_t filling = tune("FILL", 512) * gpu.multiprocessors();
+  const std::int64_t a_round = tune("ALANE", block == 1 ? 4 : 3);
   int shift = 0;
-  if (!executor.on_gpu()) {
-    // A vector runs along the rows only if there are too few to run across them.
-    while (rows << shift < lane_step && longest >> shift > 2) {
-      ++shift;
-    }
-    return shift;
-  }
-  // In a thin level the time is that of one lane, which should have no more than one round of loads.
-  const std::int64_t a_lane = rows >= wide_level(executor) ? 64 : tune("ALANE", block == 1 ? 4 : 3);
-  while (1 << shift < slice_lanes && ceil_div(longest, 1 << shift) > a_lane) {
+  while (1 << shift < slice_lanes &&
+         ceil_div(longest, 1 << shift) > (rows << shift < filling ? a_round : 64)) {
     ++shift;
   }
   return shift;
 }
+
+#else
+
+std::int64_t wide_level(const CpuExecutor& /*cpu*/, const Schedule& /*schedule*/) {
+  return 2048;
+}
+
+/// A vector runs along the rows only if there are too few to run across them.
+int shift_for(const CpuExecutor& /*cpu*/, std::int64_t rows, std::int64_t longest, int /*block*/) {
+  int shift = 0;
+  while (rows << shift < lane_step && longest >> shift > 2) {
+    ++shift;
+  }
+  return shift;
+}
+
+#endif
 
 std::vector<Index> longest_spans(ThisExecutor& device, const Spans& spans, const std::vector<Group>& groups) {
   std::vector<Index> host_firsts;
@@ -52,42 +67,43 @@ std::vector<Index> longest_spans(ThisExecutor& device, const Spans& spans, const
   return lengths.download();
 }
 
-std::vector<Phase> phases_of(const Executor& executor, const std::vector<Group>& groups,
-                             const Slices& slices) {
-  const int block = slices.source.block;
+/// The two lists have an element for each group.
+std::vector<Phase> phases_of(const std::vector<Group>& groups, const std::vector<int>& widths,
+                             const Slices& slices, std::int64_t wide_rows) {
   std::vector<Phase> phases;
   bool after_thin = false;
   for (std::size_t first = 0, end = 0; first < groups.size(); first = end) {
-    while (end < groups.size() && groups[end].level == groups[first].level) {
-      ++end;
+    std::int64_t rows = 0;
+    int widest = 0;
+    for (; end < groups.size() && groups[end].level == groups[first].level; ++end) {
+      rows += groups[end].rows * slices.source.block;
+      widest = std::max(widest, widths[end]);
     }
-    const Phase level{slices.first_of_band[first], slices.first_of_band[end], groups[first].first * block,
-                      (groups[end - 1].first + groups[end - 1].rows) * block};
-    const bool thin = level.end_row - level.first_row < wide_level(executor);
-    if (thin && after_thin) {
-      phases.back().end = level.end;
-      phases.back().end_row = level.end_row;
-      ++phases.back().levels;
+    const auto end_slice = static_cast<int>(slices.first_of_band[end]);
+    if (rows < wide_rows && after_thin) {
+      const Phase& run = phases.back();
+      phases.back() = {run.first, end_slice, run.levels + 1, std::max(run.widest, widest)};
     } else {
-      phases.push_back(level);
+      phases.push_back({static_cast<int>(slices.first_of_band[first]), end_slice, 1, widest});
     }
-    after_thin = thin;
+    after_thin = rows < wide_rows;
   }
   return phases;
 }
 
-Triangle make_triangle(ThisExecutor& device, const Spans& spans, const std::vector<Group>& groups,
-                       bool upper) {
-  const std::vector<Index> longest = longest_spans(device, spans, groups);
+Triangle make_triangle(ThisExecutor& device, const Schedule& schedule, const Spans& spans, bool upper) {
+  const std::vector<Group>& groups = schedule.groups;
+  std::vector<int> widths = longest_spans(device, spans, groups);
   std::vector<Band> bands;
   bands.reserve(groups.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
     const Index rows = groups[group].rows * spans.block;
     bands.push_back(
-        {groups[group].first * spans.block, rows, shift_for(device, rows, longest[group], spans.block)});
+        {groups[group].first * spans.block, rows, shift_for(device, rows, widths[group], spans.block)});
+    widths[group] = ceil_div(widths[group], 1 << bands.back().shift);
   }
   Triangle triangle{.slices = slice(device, spans, bands), .upper = upper};
-  triangle.phases = phases_of(device, groups, triangle.slices);
+  triangle.phases = phases_of(groups, widths, triangle.slices, wide_level(device, schedule));
   return triangle;
 }
 
@@ -112,9 +128,9 @@ Schedule make_schedule(ThisExecutor& device, const Pattern& blocks, int block, s
   const Offset* const offsets = blocks.offsets.data();
   const Index* const indices = blocks.indices.data();
   schedule.lower =
-      make_triangle(device, {offsets, diagonal.data(), indices, blocks.rows, block}, schedule.groups, false);
-  schedule.upper = make_triangle(device, {past_diagonal.data(), offsets + 1, indices, blocks.rows, block},
-                                 schedule.groups, true);
+      make_triangle(device, schedule, {offsets, diagonal.data(), indices, blocks.rows, block}, false);
+  schedule.upper =
+      make_triangle(device, schedule, {past_diagonal.data(), offsets + 1, indices, blocks.rows, block}, true);
   return schedule;
 }
 

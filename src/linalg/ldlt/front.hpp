@@ -8,6 +8,7 @@
 
 #include "linalg/dense/block.hpp"
 #include "linalg/ldlt/assembly_tree.hpp"
+#include "linalg/sparse/pattern.hpp"
 
 namespace headrace::linalg {
 
@@ -89,16 +90,8 @@ struct TailMap {
 
   /// The first row of the tail that does not go above `parent_row`.
   HEADRACE_HOST_DEVICE int first_from(int parent_row) const {
-    int low = 0;
-    for (int high = size; low < high;) {
-      const int middle = low + (high - low) / 2;
-      if ((*this)(middle) < parent_row) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return static_cast<int>(
+        first_not(0, size, [&](Offset row) { return (*this)(static_cast<int>(row)) < parent_row; }));
   }
 
   const Index* boundary;

@@ -25,21 +25,12 @@ struct Renumbered {
 
 /// By the lengths of the rows, or of the columns.
 Buffer<Index> order_by_degree(ThisExecutor& device, const Pattern& graph, bool transposed) {
-  Buffer<Index> counts(device, graph.rows);
+  Buffer<Index> counts = transposed ? count_in_columns(device, graph) : Buffer<Index>(device, graph.rows);
   const View<Index> degrees = counts.view();
-  if (transposed) {
-    counts.fill_bytes(0);
-    for_each(device, graph.entries(),
-             [=] HEADRACE_KERNEL(Offset entry) { kernel::atomic_add(degrees[graph.indices[entry]], 1); });
-  } else {
-    for_each(device, graph.rows, [=] HEADRACE_KERNEL(std::int64_t row) {
-      degrees[row] = static_cast<Index>(graph.offsets[row + 1] - graph.offsets[row]);
-    });
-  }
-  Buffer<Index> order = composed(device, {}, {}, graph.rows);
-  sort_pairs<Index, Index>(device, degrees, order.view(), degrees, order.view(),
-                           {.order = Order::descending});
-  return order;
+  for_each(device, transposed ? 0 : graph.rows, [=] HEADRACE_KERNEL(std::int64_t row) {
+    degrees[row] = static_cast<Index>(graph.offsets[row + 1] - graph.offsets[row]);
+  });
+  return falling_order(device, degrees);
 }
 
 template <Real T>

@@ -31,8 +31,7 @@ void multiply(CpuExecutor& cpu, const BalancedView<T>& matrix, const T* x, T* y)
 }
 
 template <Real T>
-void substitute(CpuExecutor& cpu, const Triangle& triangle, const Substitution<T>& step,
-                View<unsigned> /*tickets*/) {
+void substitute(CpuExecutor& cpu, const Triangle& triangle, const Substitution<T>& step) {
   const auto solve_slices = sparse_kernels<T>().solve_slices;
   const std::vector<Phase>& phases = triangle.phases;
   for (std::size_t turn = 0; turn < phases.size(); ++turn) {
@@ -51,7 +50,7 @@ template void multiply(CpuExecutor&, const SlicedView<float>&, const float*, flo
 template void multiply(CpuExecutor&, const SlicedView<double>&, const double*, double*, DotsWanted<double>);
 template void multiply(CpuExecutor&, const BalancedView<float>&, const float*, float*);
 template void multiply(CpuExecutor&, const BalancedView<double>&, const double*, double*);
-template void substitute(CpuExecutor&, const Triangle&, const Substitution<float>&, View<unsigned>);
-template void substitute(CpuExecutor&, const Triangle&, const Substitution<double>&, View<unsigned>);
+template void substitute(CpuExecutor&, const Triangle&, const Substitution<float>&);
+template void substitute(CpuExecutor&, const Triangle&, const Substitution<double>&);
 
 }  // namespace headrace::linalg

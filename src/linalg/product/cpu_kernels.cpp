@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 // Vectors are kept in arrays here, which those of no fixed size cannot be.
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
@@ -34,12 +35,21 @@ HWY_INLINE void ask_ahead(const void* place) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_ahead));
 }
 
-template <Real T>
-HWY_INLINE auto gather(const T* x, hn::Vec<WordTag<T>> columns) {
-  if constexpr (sizeof(T) == sizeof(Index)) {
-    return hn::GatherIndex(Tag<T>(), x, columns);
+/// Before AVX-512, a gather instruction is slower than loading each element: on AMD's processors always, and
+/// on Intel's since the microcode against Downfall.
+constexpr bool gathers_by_element = HWY_TARGET == HWY_AVX2;
+
+/// `column_of(lane)` and `all_columns()` give the same indices.
+template <Real T, class One, class All>
+HWY_INLINE auto gather(const T* x, const One& column_of, const All& all_columns) {
+  if constexpr (gathers_by_element) {
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) HWY_ATTR {
+      return hn::Vec<Tag<T>>{{x[column_of(Lane)]...}};
+    }(std::make_integer_sequence<int, vector_lanes<T>>());
+  } else if constexpr (sizeof(T) == sizeof(Index)) {
+    return hn::GatherIndex(Tag<T>(), x, all_columns());
   } else {
-    return hn::GatherIndex(Tag<T>(), x, hn::PromoteTo(hn::RebindToSigned<Tag<T>>(), columns));
+    return hn::GatherIndex(Tag<T>(), x, hn::PromoteTo(hn::RebindToSigned<Tag<T>>(), all_columns()));
   }
 }
 
@@ -49,58 +59,67 @@ struct Pass {
   const Index* words;
   const T* values;
   const T* x;
-  const Index* block_rows;  ///< Of each lane, for diagonals of blocks.
+  Index first_block_row;
+  const Index* block_rows;  ///< Of each lane, from the first.
   int width;
   int lanes;
   int block;
 };
 
+/// The elements of x for a vector's lanes in one slot, from the first column of each block.
 template <Coding How, Real T>
-HWY_INLINE auto load_columns(const Pass<T>& pass, int slot, int lane) {
+HWY_INLINE auto gather_slot(const Pass<T>& pass, const T* x, int block, int slot, int lane) {
   const WordTag<T> tag;
+  const auto gather_from = [&](const T* origin, const auto* steps) HWY_ATTR {
+    return gather(
+        origin, [&](int within) { return std::int64_t{steps[within]} * block; },
+        [&]() HWY_ATTR {
+          if constexpr (How == Coding::narrow) {
+            return hn::Mul(hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::uint16_t, WordTag<T>>(), steps)),
+                           hn::Set(tag, block));
+          } else {
+            return hn::Mul(hn::LoadU(tag, steps), hn::Set(tag, block));
+          }
+        });
+  };
   if constexpr (How == Coding::wide) {
-    return hn::LoadU(tag, pass.words + slot * pass.lanes + lane);
+    return gather_from(x, pass.words + slot * pass.lanes + lane);
   } else if constexpr (How == Coding::narrow) {
     const auto* const halves = reinterpret_cast<const std::uint16_t*>(pass.words + pass.width);
-    const auto steps = hn::LoadU(hn::Rebind<std::uint16_t, WordTag<T>>(), halves + slot * pass.lanes + lane);
-    return hn::Add(hn::PromoteTo(tag, steps), hn::Set(tag, pass.words[slot]));
+    return gather_from(x + std::int64_t{pass.words[slot]} * block, halves + slot * pass.lanes + lane);
   } else {
-    return hn::Add(hn::LoadU(tag, pass.block_rows + lane), hn::Set(tag, pass.words[slot]));
+    return gather_from(x + std::int64_t{pass.first_block_row + pass.words[slot]} * block,
+                       pass.block_rows + lane);
   }
 }
 
-enum class Values : std::uint8_t { ones, single, blocks };
+enum class Values : std::uint8_t { ones, single, triples, blocks };
 
 template <Coding How, Values Kind, int Vectors, Real T>
-HWY_INLINE void sum_vectors(const Pass<T>& pass, Index first_row, int first_lane, T* results) {
+HWY_INLINE void sum_vectors(const Pass<T>& pass, int first_lane, T* results) {
   const Tag<T> tag;
   constexpr int step = vector_lanes<T>;
-  const int block = Kind == Values::blocks ? pass.block : 1;
+  const int block = Kind == Values::blocks ? pass.block : Kind == Values::triples ? 3 : 1;
   hn::Vec<Tag<T>> sums[Vectors];
   for (auto& sum : sums) {
     sum = hn::Zero(tag);
   }
-  Offset place = first_lane;
   for (int slot = 0; slot < pass.width; ++slot) {
-    constexpr bool gathers = How != Coding::diagonals || Kind == Values::blocks;
-    [[maybe_unused]] hn::Vec<WordTag<T>> columns[Vectors];
-    for (int vector = 0; vector < Vectors && gathers; ++vector) {
-      columns[vector] =
-          hn::Mul(load_columns<How>(pass, slot, first_lane + vector * step), hn::Set(WordTag<T>(), block));
-    }
-    for (int within = 0; within < block; ++within, place += pass.lanes) {
 #pragma GCC unroll 4
-      for (int vector = 0; vector < Vectors; ++vector) {
-        const auto elements =
-            gathers ? gather(pass.x + within, columns[vector])
-                    : hn::LoadU(tag, pass.x + (first_row + pass.words[slot] + first_lane + vector * step));
+    for (int vector = 0; vector < Vectors; ++vector) {
+      const int lane = first_lane + vector * step;
+      for (int within = 0; within < block; ++within) {
+        const auto elements = How == Coding::diagonals && Kind == Values::single
+                                  ? hn::LoadU(tag, pass.x + (pass.first_block_row + pass.words[slot] + lane))
+                                  : gather_slot<How>(pass, pass.x + within, block, slot, lane);
         if constexpr (Kind == Values::ones) {
           sums[vector] = hn::Add(sums[vector], elements);
         } else {
+          const T* const place = pass.values + (Offset{slot} * block + within) * pass.lanes + lane;
           if (vector * step * sizeof(T) % 64 == 0) {
-            ask_ahead(pass.values + place + vector * step);
+            ask_ahead(place);
           }
-          const auto values = hn::LoadU(tag, pass.values + place + vector * step);
+          const auto values = hn::LoadU(tag, place);
           sums[vector] =
               hn::MulAdd(values, hn::IfThenZeroElse(hn::Eq(values, hn::Zero(tag)), elements), sums[vector]);
         }
@@ -117,11 +136,11 @@ HWY_INLINE void sum_lanes(const Pass<T>& pass, const Slice& slice, T* results) {
   constexpr int step = vector_lanes<T>;
   const int used = slice.rows() << slice.shift();
   int lane = 0;
-  for (; lane + 4 * step <= pass.lanes; lane += 4 * step) {
-    sum_vectors<How, Kind, 4>(pass, slice.first, lane, results);
+  for (; Kind != Values::blocks && lane + 4 * step <= pass.lanes; lane += 4 * step) {
+    sum_vectors<How, Kind, 4>(pass, lane, results);
   }
   for (; lane < used; lane += step) {
-    sum_vectors<How, Kind, 1>(pass, slice.first, lane, results);
+    sum_vectors<How, Kind, 1>(pass, lane, results);
   }
 }
 
@@ -143,6 +162,7 @@ HWY_NOINLINE void row_sums(const SlicedView<T>& matrix, const Slice& slice, cons
   const Pass<T> pass{matrix.words + slice.first_word(),
                      matrix.values == nullptr ? nullptr : matrix.values + slice.first_value(matrix.block),
                      x,
+                     matrix.block == 1 ? slice.first : slice.first / matrix.block,
                      block_rows.data(),
                      slice.width(),
                      slice.lanes(),
@@ -152,13 +172,14 @@ HWY_NOINLINE void row_sums(const SlicedView<T>& matrix, const Slice& slice, cons
   } else if (matrix.block == 1) {
     sum_coded_lanes<Values::single>(pass, slice, results);
   } else {
-    Index block_row = slice.first / matrix.block;
+    Index block_row = 0;
     for (int lane = 0, within = slice.first % matrix.block; lane < slice_lanes; ++lane) {
       block_rows[lane] = block_row;
       within = within + 1 == matrix.block ? 0 : within + 1;
       block_row += within == 0 ? 1 : 0;
     }
-    sum_coded_lanes<Values::blocks>(pass, slice, results);
+    matrix.block == 3 ? sum_coded_lanes<Values::triples>(pass, slice, results)
+                      : sum_coded_lanes<Values::blocks>(pass, slice, results);
   }
   for (int row = 0; row < slice.rows() && slice.shift() > 0; ++row) {
     T sum = 0;
@@ -254,7 +275,9 @@ HWY_INLINE T sum_entries(const BalancedView<T>& matrix, Offset entry, Offset end
     const Tag<T> tag;
     auto sums = hn::Zero(tag);
     for (; entry + step <= end; entry += step) {
-      const auto elements = gather(x, hn::LoadU(WordTag<T>(), indices + entry));
+      const auto elements = gather(
+          x, [&](int lane) { return indices[entry + lane]; },
+          [&]() HWY_ATTR { return hn::LoadU(WordTag<T>(), indices + entry); });
       sums =
           Ones ? hn::Add(sums, elements) : hn::MulAdd(hn::LoadU(tag, matrix.values + entry), elements, sums);
     }

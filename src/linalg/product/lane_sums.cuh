@@ -1,35 +1,67 @@
 // A warp's pass over a slice, for the product and the triangular solves.
 //
-// A lane takes several slots at a time: it asks for all their indices and values, then for all the elements
+// A lane takes several slots at a time: it asks for all their values and indices, then for all the elements
 // of x, so that enough loads are in flight to fill the memory's pipeline.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
 #include "linalg/product/slices.hpp"
 #include "linalg/sparse/lanes.cuh"
+#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 
-/// A kernel's `Block` for the sizes that have no code of their own.
-inline constexpr int any_block = 0;
+/// What a lane takes at a time. `Block` is 0 for the sizes that have no code of their own.
+template <int Block, int Slots, bool Ones = false>
+struct Round {
+  static constexpr int slots = Slots;
+  static constexpr bool ones = Ones;
+  /// Values of a slot.
+  static constexpr int run = Block == 0 ? 1 : Block;
+  static constexpr int terms = slots * run;
 
-/// Calls `step` with the kernel's `Block`, as an integral constant.
+  __device__ static int block(int stored) { return Block == 0 ? stored : Block; }
+};
+
+/// Calls `step` with the Round for such slices. Short rounds need fewer registers, which lets more warps run.
 template <class Step>
-void with_block(int block, const Step& step) {
+void with_round(int block, bool is_short, const Step& step) {
   if (block == 1) {
-    step(std::integral_constant<int, 1>());
+    is_short ? step(Round<1, 4>()) : step(Round<1, 8>());
   } else if (block == 3) {
-    step(std::integral_constant<int, 3>());
+    is_short ? step(Round<3, 2>()) : step(Round<3, 3>());
   } else {
-    step(std::integral_constant<int, any_block>());
+    step(Round<0, 4>());
   }
 }
 
 __device__ __forceinline__ Slice load_slice(const Slice* slice) {
   const uint4 words = __ldg(reinterpret_cast<const uint4*>(slice));
   return {words.x, words.y, static_cast<Index>(words.z), words.w};
+}
+
+/// Calls `body(number, slice)` for every `stride`-th slice from `first` to `end`. The next is on its way
+/// meanwhile.
+template <class Body>
+__device__ __forceinline__ void for_slices(const Slice* table, int first, int end, int stride,
+                                           const Body& body) {
+  Slice next = first < end ? load_slice(table + first) : Slice{};
+  for (int number = first; number < end; number += stride) {
+    const Slice slice = next;
+    if (number < end - stride) {
+      next = load_slice(table + number + stride);
+    }
+    body(number, slice);
+  }
+}
+
+/// A grid whose warps take a few slices each, if there are more than the GPU holds.
+inline kernel::LaunchShape shape_for_slices(const GpuExecutor& gpu, std::int64_t slices, int threads) {
+  const std::int64_t a_warp =
+      std::clamp<std::int64_t>(slices / (tune("WAVE", 128) * gpu.multiprocessors()), 1, tune("AWARP", 4));
+  return a_warp_each(ceil_div(slices, a_warp), threads);
 }
 
 /// The block columns of a lane's next slots. Those past the slice's end repeat the last.
@@ -42,18 +74,18 @@ __device__ __forceinline__ void load_columns(const Slice& slice, const Index* wo
     for (int slot = 0; slot < Slots; ++slot) {
       columns[slot] = __ldcs(words + min(first_slot + slot, last) * slice.lanes() + this_lane());
     }
-    return;
-  }
+  } else if (slice.coding() == Coding::narrow) {
+    const auto* const halves = reinterpret_cast<const std::uint16_t*>(words + slice.width()) + this_lane();
 #pragma unroll
-  for (int slot = 0; slot < Slots; ++slot) {
-    columns[slot] = __ldg(words + min(first_slot + slot, last));
-  }
-  const auto* const halves = reinterpret_cast<const std::uint16_t*>(words + slice.width()) + this_lane();
+    for (int slot = 0; slot < Slots; ++slot) {
+      const int place = min(first_slot + slot, last);
+      columns[slot] = __ldg(words + place) + __ldcs(halves + place * slice.lanes());
+    }
+  } else {
 #pragma unroll
-  for (int slot = 0; slot < Slots; ++slot) {
-    columns[slot] += slice.coding() == Coding::narrow
-                         ? __ldcs(halves + min(first_slot + slot, last) * slice.lanes())
-                         : own_block_row;
+    for (int slot = 0; slot < Slots; ++slot) {
+      columns[slot] = __ldg(words + min(first_slot + slot, last)) + own_block_row;
+    }
   }
 }
 
@@ -73,36 +105,43 @@ struct ReadAtOnce {
 };
 
 /// Gives the lanes of each row that row's product with x, whose elements come from `read`.
-template <int Block, bool Ones, int Slots, Real T, class Read>
+template <class Shape, Real T, class Read>
 __device__ __forceinline__ T row_sums(const SlicedView<T>& matrix, const Slice& slice, const Read& read) {
-  constexpr int run = Block == any_block ? 1 : Block;
-  const int block = Block == any_block ? matrix.block : Block;
+  constexpr int run = Shape::run;
+  const int block = Shape::block(matrix.block);
   const int lanes = slice.lanes();
   const int width = this_lane() < lanes ? slice.width() : 0;
   const Index* const words = matrix.words + slice.first_word();
   const Index own_block_row = (slice.first + this_lane()) / block;
   T sum = 0;
-  for (int first_slot = 0; first_slot < width; first_slot += Slots) {
-    Index block_columns[Slots];
-    load_columns(slice, words, first_slot, own_block_row, block_columns);
+  for (int first_slot = 0; first_slot < width; first_slot += Shape::slots) {
+    Index block_columns[Shape::slots] = {};
     for (int within = 0; within < block; within += run) {
       const Offset first =
           slice.first_value(block) + (Offset{first_slot} * block + within) * lanes + this_lane();
-      Index columns[Slots * run];
-      T values[Slots * run];
-      T elements[Slots * run];
+      T values[Shape::terms];
 #pragma unroll
-      for (int term = 0; term < Slots * run; ++term) {
+      for (int term = 0; term < Shape::terms; ++term) {
         const int slot = term / run;
-        columns[term] = block_columns[slot] * block + within + term % run;
         values[term] = first_slot + slot >= width ? 0
-                       : Ones ? 1
-                              : __ldcs(matrix.values + first + (slot * block + term % run) * lanes);
+                       : Shape::ones ? 1
+                                     : __ldcs(matrix.values + first + (slot * block + term % run) * lanes);
+      }
+      if (within == 0) {
+        load_columns(slice, words, first_slot, own_block_row, block_columns);
+      }
+      Index columns[Shape::terms];
+      T elements[Shape::terms];
+#pragma unroll
+      for (int term = 0; term < Shape::terms; ++term) {
+        columns[term] = block_columns[term / run] * block + within + term % run;
       }
       read(columns, values, elements);
 #pragma unroll
-      for (int term = 0; term < Slots * run; ++term) {
-        sum = values[term] != 0 ? sum + values[term] * elements[term] : sum;
+      for (int term = 0; term < Shape::terms; ++term) {
+        if (values[term] != 0) {
+          sum += values[term] * elements[term];
+        }
       }
     }
   }

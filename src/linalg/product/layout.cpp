@@ -12,9 +12,18 @@
 namespace headrace::linalg {
 namespace {
 
-/// A lane of HMEC has at most this many entries, so the longest row in its ELL blocks has 32 times as many.
-constexpr int lane_entries = 32;
+/// HMEC has an ELL block for each number of lanes a row.
 constexpr int ell_blocks = 6;
+
+/// Whether a matrix has too few entries to fill a GPU. Its time is then that of one lane, and rows get more
+/// lanes.
+bool is_small([[maybe_unused]] const ThisExecutor& device, [[maybe_unused]] const Pattern& pattern) {
+#ifdef HEADRACE_COMPILING_FOR_GPU
+  return pattern.entries() < tune("SMALL", 8192) * device.multiprocessors();
+#else
+  return false;
+#endif
+}
 
 Spans whole_rows(const Pattern& pattern, bool ones) {
   return {.begins = pattern.offsets.data(),
@@ -69,23 +78,15 @@ void cut_rest_into_tiles(ThisExecutor& device, Layout& layout) {
   layout.first_rows = Buffer<Index>(device, ceil_div(rest.rows + rest.entries(), items) + 1);
   const View<Index> first_rows = layout.first_rows.view();
   for_each(device, first_rows.size(), [=] HEADRACE_KERNEL(std::int64_t tile) {
-    std::int64_t low = 0;
-    for (std::int64_t high = rest.rows; low < high;) {
-      const std::int64_t middle = (low + high + 1) / 2;
-      if (middle + rest.offsets[middle] <= tile * items) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    first_rows[tile] = static_cast<Index>(low);
+    first_rows[tile] = static_cast<Index>(
+        first_not(0, rest.rows + 1, [&](Offset row) { return row + rest.offsets[row] <= tile * items; }) - 1);
   });
 }
 
 /// Rows from the longest to the shortest: first the rest, then an ELL block for each number of lanes.
 void lay_out_hmec(ThisExecutor& device, Layout& layout) {
   const Pattern pattern = layout.source;
-  const int a_lane = tune("LANE", lane_entries);
+  const int a_lane = is_small(device, pattern) ? 8 : 32;
   const Offset longest = Offset{a_lane} << (ell_blocks - 1);
   Buffer<Index> shortfalls(device, pattern.rows);
   const View<Index> keys = shortfalls.view();
@@ -176,8 +177,17 @@ Layout lay_out(ThisExecutor& device, const Pattern& pattern, const ProductOption
     }
   }
   if (layout.storage == Storage::sell) {
-    layout.slices = slice(device, whole_rows(pattern, ones), {{0, static_cast<Index>(pattern.rows), 0}});
+    int shift = 0;
+    while (is_small(device, pattern) && 1 << shift < slice_lanes &&
+           pattern.entries() > (5 * pattern.rows << shift)) {
+      ++shift;
+    }
+    layout.slices = slice(device, whole_rows(pattern, ones), {{0, static_cast<Index>(pattern.rows), shift}});
   } else if (layout.storage == Storage::hmec) {
+#ifdef HEADRACE_COMPILING_FOR_GPU
+    layout.panels = split_off_panels(device, pattern, ones);
+    layout.source = layout.panels != nullptr ? layout.panels->cold.view() : pattern;
+#endif
     lay_out_hmec(device, layout);
   } else if (layout.storage == Storage::bhyb) {
     lay_out_bhyb(device, layout, block);

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "headrace/linalg/spmv.hpp"
+#include "linalg/product/panels.hpp"
 #include "linalg/product/slices.hpp"
 #include "linalg/sparse/pattern.hpp"
 #include "linalg/sparse/sum_space.hpp"
@@ -13,6 +15,8 @@ namespace headrace::linalg {
 /// It refers to the pattern that it was made from.
 struct Layout {
   Storage storage = Storage::csr;
+  /// In HMEC on a GPU, the entries of the most used columns may be apart. `source` then has the others.
+  std::unique_ptr<Panels> panels{};
   Pattern source{};
   bool ones = false;
 

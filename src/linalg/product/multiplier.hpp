@@ -25,6 +25,7 @@ class Multiplier {
   Buffer<T> rest_copy_;
   const T* rest_ = nullptr;
   Buffer<T> carries_;
+  PanelValues<T> panel_values_;
   Buffer<Dots> parts_;
   SumSpace space_;
 };

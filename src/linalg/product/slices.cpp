@@ -95,8 +95,8 @@ HEADRACE_KERNEL bool measure(const Spans& spans, Slice& slice) {
       return true;
     }
   }
-  bool narrow = !spans.ones;
-  for (int slot = 0; slot < width && narrow; ++slot) {
+  bool narrow = !spans.ones || spans.narrow;
+  for (int slot = 0; slot < width && narrow && !spans.narrow; ++slot) {
     const ColumnRange range = columns_in_slot(spans, slice, slot);
     narrow = range.most - range.least <= UINT16_MAX;
   }
@@ -117,7 +117,7 @@ HEADRACE_KERNEL void write_slot_words(const Spans& spans, const Slice& slice, In
     find_diagonals(spans, slice, slice.width(), words);
   } else if (slice.coding() == Coding::narrow) {
     for (int slot = 0; slot < slice.width(); ++slot) {
-      words[slot] = columns_in_slot(spans, slice, slot).least;
+      words[slot] = spans.narrow ? 0 : columns_in_slot(spans, slice, slot).least;
     }
   }
 }
@@ -134,13 +134,13 @@ HEADRACE_KERNEL void write_lane_words(const Spans& spans, const Slice& slice, in
   Offset entry = lane % row_lanes;
   for (int slot = 0; slot < slice.width(); ++slot, entry += row_lanes) {
     const Offset place = Offset{slot} * slice.lanes() + lane;
-    const bool padding = entry >= span.length;
+    const Index base = slice.coding() == Coding::narrow ? words[slot] : 0;
+    const Index padding = spans.ones ? static_cast<Index>(spans.columns) : base;
+    const Index column = entry < span.length ? spans.indices[span.begin + entry] : padding;
     if (slice.coding() == Coding::narrow) {
-      halves[place] =
-          static_cast<std::uint16_t>(padding ? 0 : spans.indices[span.begin + entry] - words[slot]);
+      halves[place] = static_cast<std::uint16_t>(column - base);
     } else {
-      words[place] =
-          padding ? static_cast<Index>(spans.ones ? spans.columns : 0) : spans.indices[span.begin + entry];
+      words[place] = column;
     }
   }
 }
@@ -186,6 +186,7 @@ Slices slice(ThisExecutor& device, const Spans& spans, const std::vector<Band>& 
     slices.first_of_band.push_back(slices.first_of_band.back() +
                                    ceil_div(band.rows, slice_lanes >> band.shift));
   }
+  narrow<int>(2 * slices.first_of_band.back(), "the size of the sliced matrix");
   slices.table = measured_slices(device, spans, bands, slices.first_of_band);
   const View<Slice> table = slices.table.view();
 

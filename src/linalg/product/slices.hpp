@@ -62,6 +62,8 @@ struct Spans {
   Mapping order{};  ///< The rows, as the slices take them.
   /// Every value is 1, and none is stored. Padding then names the column after the last, which must hold 0.
   bool ones = false;
+  /// The columns are fewer than 16 bits can count, so the coding is narrow whatever the padding.
+  bool narrow = false;
 };
 
 /// Neighbouring rows of the order that have the same number of lanes. No slice lies in two.

@@ -18,6 +18,10 @@ __device__ inline std::int64_t warp_in_grid() {
   return (std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x) / warp_size;
 }
 
+__device__ inline int warps_in_grid() {
+  return static_cast<int>(gridDim.x * (blockDim.x / warp_size));
+}
+
 inline kernel::LaunchShape a_warp_each(std::int64_t count, int threads, std::size_t shared_bytes = 0) {
   return {.blocks = ceil_div(count, threads / warp_size), .threads = threads, .shared_bytes = shared_bytes};
 }

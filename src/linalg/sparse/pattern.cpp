@@ -141,6 +141,21 @@ OwnedPattern rearranged(ThisExecutor& device, const Pattern& pattern, View<const
   return result;
 }
 
+Buffer<Index> count_in_columns(ThisExecutor& device, const Pattern& pattern) {
+  Buffer<Index> result(device, pattern.columns);
+  result.fill_bytes(0);
+  const View<Index> counts = result.view();
+  for_each(device, pattern.entries(),
+           [=] HEADRACE_KERNEL(Offset entry) { kernel::atomic_add(counts[pattern.indices[entry]], 1); });
+  return result;
+}
+
+Buffer<Index> falling_order(ThisExecutor& device, View<Index> counts) {
+  Buffer<Index> order = composed(device, {}, {}, counts.size());
+  sort_pairs<Index, Index>(device, counts, order.view(), counts, order.view(), {.order = Order::descending});
+  return order;
+}
+
 Buffer<Index> inverse_of(ThisExecutor& device, View<const Index> permutation) {
   Buffer<Index> inverse(device, permutation.size());
   const View<Index> places = inverse.view();

@@ -18,18 +18,23 @@ struct OwnedPattern {
   Pattern view() const { return {rows, columns, offsets.view(), indices.view()}; }
 };
 
-/// The first place from `begin` to `end` whose number is not below `wanted`, or `end`.
-template <class Number>
-HEADRACE_HOST_DEVICE Offset lower_bound(const Number* rising, Offset begin, Offset end, std::int64_t wanted) {
+/// The first place from `begin` to `end` that is not `before`, or `end`. All that are come first.
+template <class Before>
+HEADRACE_HOST_DEVICE Offset first_not(Offset begin, Offset end, const Before& before) {
   while (begin < end) {
     const Offset middle = begin + (end - begin) / 2;
-    if (rising[middle] < wanted) {
+    if (before(middle)) {
       begin = middle + 1;
     } else {
       end = middle;
     }
   }
   return begin;
+}
+
+template <class Number>
+HEADRACE_HOST_DEVICE Offset lower_bound(const Number* rising, Offset begin, Offset end, std::int64_t wanted) {
+  return first_not(begin, end, [=](Offset place) { return rising[place] < wanted; });
 }
 
 /// The place of an entry, or -1 if it is not stored.
@@ -79,6 +84,14 @@ OwnedPattern with_mirror(GpuExecutor& device, const Pattern& square);
 /// The listed rows, with each column in its new place.
 OwnedPattern rearranged(CpuExecutor& device, const Pattern& pattern, View<const Index> rows, Mapping places);
 OwnedPattern rearranged(GpuExecutor& device, const Pattern& pattern, View<const Index> rows, Mapping places);
+
+/// The entries of each column.
+Buffer<Index> count_in_columns(CpuExecutor& device, const Pattern& pattern);
+Buffer<Index> count_in_columns(GpuExecutor& device, const Pattern& pattern);
+
+/// Sorts counts from the highest down, and returns where each was.
+Buffer<Index> falling_order(CpuExecutor& device, View<Index> counts);
+Buffer<Index> falling_order(GpuExecutor& device, View<Index> counts);
 
 /// Where a permutation has each index.
 Buffer<Index> inverse_of(CpuExecutor& device, View<const Index> permutation);
