@@ -230,41 +230,20 @@ void sweep(Trial& trial, const Workload& workload) {
       unsetenv(n);
     }
   };
-  const bool small = matrix.values.size() < 3000000;
-  {
-    linalg::Product<double> product(context, matrix.view());
-    for (const Set& s : {Set{}, Set{{"FEW", 0}}, Set{{"FEW", 1}}, Set{{"AWARP", 1}}, Set{{"AWARP", 2}},
-                         Set{{"AWARP", 16}, {"WAVE", 64}}, Set{{"AWARP", 2}, {"WAVE", 30}}}) {
+  if (!workload.solvable) {
+    for (const Set& s : {Set{{"EXPECT", 3}}, Set{{"EXPECT", 10}}, Set{{"SLICE", 4}}, Set{{"SLICE", 16}},
+                         Set{{"LOAD", 500}}, Set{{"LOAD", 6000}}, Set{{"USES", 64}}, Set{{"PANEL", 12288}}}) {
       with(s, [&] {
+        linalg::Product<double> product(context, matrix.view());
         return seconds_of(trial, gpu, [&] { product.multiply(r.view(), z.view(), Memory::gpu); });
       });
     }
-  }
-  if (small) {
-    with({{"SMALL", 1}}, [&] {
-      linalg::Product<double> product(context, matrix.view());
-      return seconds_of(trial, gpu, [&] { product.multiply(r.view(), z.view(), Memory::gpu); });
-    });
-  }
-  if (workload.solvable) {
-    for (const Ordering ordering : {Ordering::natural, Ordering::color}) {
-      out += fmt::format("\n  {}:", to_string(ordering));
-      {
-        const Arranged ours(context, matrix, workload, ordering);
-        for (const Set& s : {Set{}, Set{{"TFEW", 0}}, Set{{"TFEW", 1}}, Set{{"AWARP", 1}},
-                             Set{{"AWARP", 2}, {"WAVE", 30}}, Set{{"FEWLEV", 0}}, Set{{"FEWLEV", 10000}}}) {
-          with(s, [&] { return seconds_of(trial, gpu, [&] { ours.corrector->apply(r.view(), z.view()); }); });
-        }
-      }
-      for (const Set& s :
-           ordering == Ordering::natural
-               ? std::vector<Set>{{{"ALANE", workload.block > 1 ? 2 : 8}}}
-               : std::vector<Set>{{{"WIDE", 100000000}}, {{"FILL", small ? 128 : 2048}}, {{"ALANE", 8}}}) {
-        with(s, [&] {
-          const Arranged ours(context, matrix, workload, ordering);
-          return seconds_of(trial, gpu, [&] { ours.corrector->apply(r.view(), z.view()); });
-        });
-      }
+  } else {
+    const Arranged ours(context, matrix, workload, Ordering::color);
+    for (int e : {1, 2, 4, 8, 16}) {
+      with({{"ELIM", e}}, [&] {
+        return seconds_of(trial, gpu, [&] { ours.scheme->factor(ours.resident.view(), {1, 0, 0}); });
+      });
     }
   }
   fprintf(stderr, "%s\n", out.c_str());

@@ -94,6 +94,29 @@ TEST_P(KrylovTest, FactorsAsTheTextbookDoes) {
   }
 }
 
+TEST_P(KrylovTest, SolvesWithLevelsOfEveryWidth) {
+  // A wide level, then a chain of thin ones, then a wide one again. Without upper entries the factors are
+  // exact.
+  const Index wide = emulated() ? 33'000 : on_gpu() ? 1'200'000 : 3000;
+  const Index size = 2 * wide + 60;
+  std::vector<Triplet> entries;
+  for (Index row = 0; row < size; ++row) {
+    entries.push_back({row, row, 2});
+    if (row >= wide) {
+      entries.insert(entries.end(), {{row, std::min(row, wide + 60) - 1, -1}, {row, row % 997, 0.5}});
+    }
+  }
+  const SparseMatrix<double> lower = from_triplets(context().cpu(), size, size, view_of(entries));
+  Factorization<double> factors(Analysis<double>(context(), lower.view(), {gmres, ilu0, natural}));
+  x.resize(size);
+  for (const int seed : {1, 2}) {
+    const std::vector<double> expected = random_vector(size, seed);
+    const std::vector<double> r = times(lower, expected);
+    factors.apply(view_of(r), view_of(x));
+    EXPECT_LT(distance(x, expected), 1e-15);
+  }
+}
+
 TEST_P(KrylovTest, EveryCombinationConverges) {
   const SparseMatrix<double> matrix = poisson(emulated() ? 4 : 9);
   for (const Method method : {cg, bicgstab, gmres}) {

@@ -11,7 +11,6 @@
 
 #include "headrace/kernel/atomic.hpp"
 #include "linalg/dense/warp_product.cuh"
-#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 namespace {
@@ -409,7 +408,7 @@ template <Real T>
 void factor_trapezoids(GpuExecutor& gpu, std::vector<Block<T>> trapezoids, T least, FailedPivot& failed) {
   // Tiles of 32 are bound by the cache's bandwidth, so wider trapezoids go strip by strip, with larger
   // products.
-  const int width = tune("STRIP", 256);
+  constexpr int width = 256;
   for (int first = 0; !trapezoids.empty(); first += width) {
     factor_strips(gpu, trapezoids, width, first, least, failed);
     std::erase_if(trapezoids, [&](const Block<T>& trapezoid) { return trapezoid.columns <= width; });

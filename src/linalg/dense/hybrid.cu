@@ -10,7 +10,7 @@
 #include "linalg/dense/hybrid.hpp"
 #include "linalg/dense/passes.hpp"
 #include "linalg/dense/staging.hpp"
-#include "linalg/sparse/tune.hpp"
+
 #include "linalg/vendor/blas.hpp"
 
 namespace headrace::linalg {
@@ -22,8 +22,7 @@ constexpr int narrowest_slab = 16;
 
 /// The CPU needs w^3 / 3 operations, and the GPU has m^2 w meanwhile, at some 1,500 times the rate.
 int panel_width(int rows, int columns) {
-  const int width = std::clamp<int>(rows / tune("RATIO", 24) / narrowest_panel * narrowest_panel,
-                                    narrowest_panel, widest_panel);
+  const int width = std::clamp(rows / 24 / narrowest_panel * narrowest_panel, narrowest_panel, widest_panel);
   return columns < width + narrowest_panel / 2 && columns <= widest_panel ? columns : width;
 }
 

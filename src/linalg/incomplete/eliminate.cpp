@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "linalg/sparse/loops.hpp"
+#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 namespace {
@@ -161,14 +162,15 @@ constexpr int threads = 128;
 
 struct Lanes {
   int count;
-  int* finished;
+  Index first_row;  ///< Of the launch. Earlier rows are finished.
+  int* finished;    ///< Null if no row of the launch needs another.
 
   __device__ int size() const { return count; }
   __device__ int lane() const { return this_lane() & (count - 1); }
   __device__ void meet() const { __syncwarp(all_lanes >> (warp_size - count) << (this_lane() & -count)); }
 
   __device__ void wait_for(Index row) const {
-    while (load_acquire(finished + row) == 0) {
+    while (row >= first_row && load_acquire(finished + row) == 0) {
       __nanosleep(100);
     }
   }
@@ -176,38 +178,53 @@ struct Lanes {
   /// Past the multiprocessor's cache, which may hold the line from before the row was finished.
   template <Real T>
   __device__ T read(const T& value) const {
-    return __ldcg(&value);
+    return finished == nullptr ? value : __ldcg(&value);
   }
 };
 
 template <bool Scalar, Real T>
 __global__ void __launch_bounds__(threads)
-    eliminate_kernel(Elimination<T> job, Lanes team, unsigned* tickets) {
-  const std::int64_t row =
-      (take_ticket(tickets, kernel::shared_memory<unsigned>()) * threads + this_thread()) / team.count;
-  if (row < job.blocks.rows) {
+    eliminate_kernel(Elimination<T> job, Lanes team, Index end_row, unsigned* tickets) {
+  const std::int64_t turn =
+      team.finished == nullptr ? blockIdx.x : take_ticket(tickets, kernel::shared_memory<unsigned>());
+  const std::int64_t row = team.first_row + (turn * threads + this_thread()) / team.count;
+  if (row < end_row) {
     eliminate_row<Scalar>(job, team, row);
     team.meet();
-    if (team.lane() == 0) {
+    if (team.lane() == 0 && team.finished != nullptr) {
       store_release(team.finished + row, 1);
     }
   }
 }
 
+/// A large group has a launch of its own, since each look at a flag empties the cache that the searches need.
 template <Real T>
 void eliminate_rows(GpuExecutor& gpu, const Schedule& schedule, const Elimination<T>& job) {
   const Pattern& blocks = schedule.blocks;
   int lanes = 2;
-  while (lanes < warp_size && 4 * lanes * blocks.rows < blocks.entries() * schedule.block) {
+  while (lanes < warp_size && tune("ELIM", 4) * lanes * blocks.rows < blocks.entries() * schedule.block) {
     lanes *= 2;
   }
   Buffer<int> finished(gpu, blocks.rows);
   Buffer<unsigned> tickets(gpu, 1);
   finished.fill_bytes(0);
-  tickets.fill_bytes(0);
-  kernel::launch(gpu, schedule.block == 1 ? eliminate_kernel<true, T> : eliminate_kernel<false, T>,
-                 {ceil_div(blocks.rows * lanes, threads), threads, sizeof(unsigned)}, job,
-                 Lanes{lanes, finished.data()}, tickets.data());
+  const auto launch = [&](Index first, Index end, bool waits) {
+    if (waits && first < end) {
+      tickets.fill_bytes(0);
+    }
+    kernel::launch(gpu, schedule.block == 1 ? eliminate_kernel<true, T> : eliminate_kernel<false, T>,
+                   {ceil_div(std::int64_t{end - first} * lanes, threads), threads, sizeof(unsigned)}, job,
+                   Lanes{lanes, first, waits ? finished.data() : nullptr}, end, tickets.data());
+  };
+  Index done = 0;
+  for (const Group& group : schedule.groups) {
+    if (std::int64_t{group.rows} * lanes >= 512 * gpu.multiprocessors()) {
+      launch(done, group.first, true);
+      done = group.first + group.rows;
+      launch(group.first, done, false);
+    }
+  }
+  launch(done, static_cast<Index>(blocks.rows), true);
 }
 
 #else

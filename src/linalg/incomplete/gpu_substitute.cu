@@ -10,12 +10,12 @@
 #include "headrace/kernel/atomic.hpp"
 #include "linalg/incomplete/triangle.hpp"
 #include "linalg/product/lane_sums.cuh"
-#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 namespace {
 
 constexpr int threads = 128;
+constexpr int few_levels = 48;
 
 template <Real T>
 __device__ __forceinline__ bool is_mark(T element) {
@@ -132,7 +132,7 @@ void solve_phase(GpuExecutor& gpu, const Substitution<T>& step, const Phase& pha
   const int slices = phase.end - phase.first;
   if (phase.levels == 1) {
     kernel::launch(gpu, level_kernel<Shape, T>, shape_for_slices(gpu, slices, threads), step, phase);
-  } else if (phase.levels <= tune("FEWLEV", 32)) {
+  } else if (phase.levels <= few_levels) {
     kernel::launch(gpu, few_levels_kernel<Shape, T>, a_warp_each(slices, 2 * threads, sizeof(unsigned)), step,
                    phase, upper);
   } else {
@@ -149,10 +149,9 @@ void solve_phase(GpuExecutor& gpu, const Substitution<T>& step, const Phase& pha
 template <Real T>
 void substitute(GpuExecutor& gpu, const Triangle& triangle, const Substitution<T>& step) {
   const std::vector<Phase>& phases = triangle.phases;
-  const int block = step.strict.block;
   for (std::size_t turn = 0; turn < phases.size(); ++turn) {
     const Phase& phase = phases[triangle.upper ? phases.size() - 1 - turn : turn];
-    with_round(block, tune("TFEW", phase.widest <= (block == 1 ? 4 : 2)),
+    with_round(step.strict.block,
                [&]<class Shape>(Shape) { solve_phase<Shape>(gpu, step, phase, triangle.upper); });
   }
 }

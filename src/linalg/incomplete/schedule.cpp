@@ -3,7 +3,6 @@
 #include <string>
 
 #include "linalg/sparse/loops.hpp"
-#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 namespace {
@@ -12,15 +11,16 @@ namespace {
 // `shift_for` says how many lanes share a row, as a power of two.
 #ifdef HEADRACE_COMPILING_FOR_GPU
 
-std::int64_t wide_level(const GpuExecutor& gpu, const Schedule& schedule) {
-  const std::int64_t items_a_row = schedule.blocks.entries() * schedule.block / schedule.blocks.rows + 4;
-  return tune("WIDE", 12'000) * gpu.multiprocessors() / items_a_row;
+/// Between launches a GPU runs half empty, which costs more than the marks do unless a level is many waves
+/// long.
+std::int64_t wide_level(const GpuExecutor& gpu) {
+  return std::int64_t{8192} * gpu.multiprocessors();
 }
 
 /// Until a level fills the GPU its time is that of one lane, which should need only one round of loads.
 int shift_for(const GpuExecutor& gpu, std::int64_t rows, std::int64_t longest, int block) {
-  const std::int64_t filling = tune("FILL", 512) * gpu.multiprocessors();
-  const std::int64_t a_round = tune("ALANE", block == 1 ? 4 : 3);
+  const std::int64_t filling = std::int64_t{512} * gpu.multiprocessors();
+  const std::int64_t a_round = block == 1 ? round_slots : block_round_slots;
   int shift = 0;
   while (1 << shift < slice_lanes &&
          ceil_div(longest, 1 << shift) > (rows << shift < filling ? a_round : 64)) {
@@ -31,7 +31,7 @@ int shift_for(const GpuExecutor& gpu, std::int64_t rows, std::int64_t longest, i
 
 #else
 
-std::int64_t wide_level(const CpuExecutor& /*cpu*/, const Schedule& /*schedule*/) {
+std::int64_t wide_level(const CpuExecutor& /*cpu*/) {
   return 2048;
 }
 
@@ -67,43 +67,38 @@ std::vector<Index> longest_spans(ThisExecutor& device, const Spans& spans, const
   return lengths.download();
 }
 
-/// The two lists have an element for each group.
-std::vector<Phase> phases_of(const std::vector<Group>& groups, const std::vector<int>& widths,
-                             const Slices& slices, std::int64_t wide_rows) {
+std::vector<Phase> phases_of(const std::vector<Group>& groups, const Slices& slices, std::int64_t wide_rows) {
   std::vector<Phase> phases;
   bool after_thin = false;
   for (std::size_t first = 0, end = 0; first < groups.size(); first = end) {
     std::int64_t rows = 0;
-    int widest = 0;
     for (; end < groups.size() && groups[end].level == groups[first].level; ++end) {
       rows += groups[end].rows * slices.source.block;
-      widest = std::max(widest, widths[end]);
     }
     const auto end_slice = static_cast<int>(slices.first_of_band[end]);
     if (rows < wide_rows && after_thin) {
-      const Phase& run = phases.back();
-      phases.back() = {run.first, end_slice, run.levels + 1, std::max(run.widest, widest)};
+      phases.back().end = end_slice;
+      ++phases.back().levels;
     } else {
-      phases.push_back({static_cast<int>(slices.first_of_band[first]), end_slice, 1, widest});
+      phases.push_back({static_cast<int>(slices.first_of_band[first]), end_slice});
     }
     after_thin = rows < wide_rows;
   }
   return phases;
 }
 
-Triangle make_triangle(ThisExecutor& device, const Schedule& schedule, const Spans& spans, bool upper) {
-  const std::vector<Group>& groups = schedule.groups;
-  std::vector<int> widths = longest_spans(device, spans, groups);
+Triangle make_triangle(ThisExecutor& device, const std::vector<Group>& groups, const Spans& spans,
+                       bool upper) {
+  const std::vector<Index> longest = longest_spans(device, spans, groups);
   std::vector<Band> bands;
   bands.reserve(groups.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
     const Index rows = groups[group].rows * spans.block;
     bands.push_back(
-        {groups[group].first * spans.block, rows, shift_for(device, rows, widths[group], spans.block)});
-    widths[group] = ceil_div(widths[group], 1 << bands.back().shift);
+        {groups[group].first * spans.block, rows, shift_for(device, rows, longest[group], spans.block)});
   }
   Triangle triangle{.slices = slice(device, spans, bands), .upper = upper};
-  triangle.phases = phases_of(groups, widths, triangle.slices, wide_level(device, schedule));
+  triangle.phases = phases_of(groups, triangle.slices, wide_level(device));
   return triangle;
 }
 
@@ -128,9 +123,9 @@ Schedule make_schedule(ThisExecutor& device, const Pattern& blocks, int block, s
   const Offset* const offsets = blocks.offsets.data();
   const Index* const indices = blocks.indices.data();
   schedule.lower =
-      make_triangle(device, schedule, {offsets, diagonal.data(), indices, blocks.rows, block}, false);
-  schedule.upper =
-      make_triangle(device, schedule, {past_diagonal.data(), offsets + 1, indices, blocks.rows, block}, true);
+      make_triangle(device, schedule.groups, {offsets, diagonal.data(), indices, blocks.rows, block}, false);
+  schedule.upper = make_triangle(device, schedule.groups,
+                                 {past_diagonal.data(), offsets + 1, indices, blocks.rows, block}, true);
   return schedule;
 }
 

@@ -13,7 +13,6 @@ struct Phase {
   int first = 0;
   int end = 0;
   int levels = 1;
-  int widest = 0;  ///< The most slots of a slice.
 };
 
 /// The two of a factorisation have their phases at the same rows.

@@ -11,24 +11,13 @@ constexpr int panel_threads = 1024;
 constexpr int link_threads = 128;
 constexpr int row_lanes = 4;
 
-/// Where a block's share begins. A slice costs about as much as eight slots.
-__device__ int first_of_block(View<const Slice> table, int block) {
-  const auto work_before = [&](Offset number) {
-    return Offset{table[number].values_at} + 8 * slice_lanes / lane_step * number;
-  };
-  const Offset wanted = (work_before(table.size() - 1) + 1) * block;
-  return static_cast<int>(
-      first_not(0, table.size(), [&](Offset number) { return work_before(number) * gridDim.x < wanted; }));
-}
-
 template <class Shape, Real T>
 __global__ void __launch_bounds__(panel_threads)
-    panels_kernel(SlicedView<T> matrix, View<const int> first_slices, int width, View<const T> x,
-                  T* __restrict__ sums) {
+    panels_kernel(SlicedView<T> matrix, View<const int> first_slices, const int* shares, int width,
+                  View<const T> x, T* __restrict__ sums) {
   T* const held = kernel::shared_memory<T>();
-  const int bound = first_of_block(matrix.table, static_cast<int>(blockIdx.x) + this_lane() % 2);
-  const int end = __shfl_sync(all_lanes, bound, 1);
-  for (int begin = __shfl_sync(all_lanes, bound, 0); begin < end;) {
+  const int end = shares[blockIdx.x + 1];
+  for (int begin = shares[blockIdx.x]; begin < end;) {
     const Offset panel = lower_bound(first_slices.data(), 0, first_slices.size(), begin + 1) - 1;
     const int stop = min(end, first_slices[panel + 1]);
     __syncthreads();
@@ -77,10 +66,10 @@ void add_panels(GpuExecutor& gpu, const Panels& panels, PanelValues<T>& values, 
   kernel::for_each(gpu, columns.size(),
                    [=] __device__(std::int64_t rank) { gathered[rank] = x[columns[rank]]; });
   kernel::launch(
-      gpu, panels.slices.source.ones ? panels_kernel<Round<1, 16, true>, T> : panels_kernel<Round<1, 8>, T>,
+      gpu, panels.slices.source.ones ? panels_kernel<Round<1, 8, true>, T> : panels_kernel<Round<1, 8>, T>,
       {gpu.multiprocessors(), panel_threads, sizeof(T) * (panels.width + 1)},
-      with_values(panels.slices, values.sliced), panels.first_slices.view(), panels.width, gathered,
-      values.sums.data());
+      with_values(panels.slices, values.sliced), panels.first_slices.view(), panels.shares.data(),
+      panels.width, gathered, values.sums.data());
   kernel::launch(gpu, links_kernel<T>, {ceil_div(panels.links.rows * row_lanes, link_threads), link_threads},
                  panels.links.view(), panels.linked_rows.data(), values.sums.data(), y);
 }

@@ -36,7 +36,7 @@ void multiply(GpuExecutor& gpu, const SlicedView<T>& matrix, const T* x, T* y, D
   if (matrix.values == nullptr && matrix.block == 1) {
     launch(Round<1, 8, true>());
   } else {
-    with_round(matrix.block, tune("FEW", matrix.block > 1), launch);
+    with_round(matrix.block, launch);
   }
 }
 

@@ -9,7 +9,6 @@
 
 #include "linalg/product/slices.hpp"
 #include "linalg/sparse/lanes.cuh"
-#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 
@@ -25,15 +24,16 @@ struct Round {
   __device__ static int block(int stored) { return Block == 0 ? stored : Block; }
 };
 
-/// Calls `step` with the Round for such slices. Short rounds need fewer registers, which lets more warps run.
+/// Calls `step` with the Round for such blocks. Longer rounds need more registers, which lets fewer warps
+/// run.
 template <class Step>
-void with_round(int block, bool is_short, const Step& step) {
+void with_round(int block, const Step& step) {
   if (block == 1) {
-    is_short ? step(Round<1, 4>()) : step(Round<1, 8>());
+    step(Round<1, round_slots>());
   } else if (block == 3) {
-    is_short ? step(Round<3, 2>()) : step(Round<3, 3>());
+    step(Round<3, block_round_slots>());
   } else {
-    step(Round<0, 4>());
+    step(Round<0, block_round_slots>());
   }
 }
 
@@ -59,8 +59,7 @@ __device__ __forceinline__ void for_slices(const Slice* table, int first, int en
 
 /// A grid whose warps take a few slices each, if there are more than the GPU holds.
 inline kernel::LaunchShape shape_for_slices(const GpuExecutor& gpu, std::int64_t slices, int threads) {
-  const std::int64_t a_warp =
-      std::clamp<std::int64_t>(slices / (tune("WAVE", 128) * gpu.multiprocessors()), 1, tune("AWARP", 4));
+  const std::int64_t a_warp = std::clamp<std::int64_t>(slices / (128 * gpu.multiprocessors()), 1, 4);
   return a_warp_each(ceil_div(slices, a_warp), threads);
 }
 

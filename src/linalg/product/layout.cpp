@@ -7,7 +7,6 @@
 #include "headrace/core/sort.hpp"
 #include "linalg/product/balanced.hpp"
 #include "linalg/sparse/loops.hpp"
-#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 namespace {
@@ -19,7 +18,7 @@ constexpr int ell_blocks = 6;
 /// lanes.
 bool is_small([[maybe_unused]] const ThisExecutor& device, [[maybe_unused]] const Pattern& pattern) {
 #ifdef HEADRACE_COMPILING_FOR_GPU
-  return pattern.entries() < tune("SMALL", 8192) * device.multiprocessors();
+  return pattern.entries() < Offset{8192} * device.multiprocessors();
 #else
   return false;
 #endif
@@ -86,7 +85,7 @@ void cut_rest_into_tiles(ThisExecutor& device, Layout& layout) {
 /// Rows from the longest to the shortest: first the rest, then an ELL block for each number of lanes.
 void lay_out_hmec(ThisExecutor& device, Layout& layout) {
   const Pattern pattern = layout.source;
-  const int a_lane = is_small(device, pattern) ? 8 : 32;
+  const int a_lane = is_small(device, pattern) ? 2 * round_slots : 32;
   const Offset longest = Offset{a_lane} << (ell_blocks - 1);
   Buffer<Index> shortfalls(device, pattern.rows);
   const View<Index> keys = shortfalls.view();
@@ -179,7 +178,7 @@ Layout lay_out(ThisExecutor& device, const Pattern& pattern, const ProductOption
   if (layout.storage == Storage::sell) {
     int shift = 0;
     while (is_small(device, pattern) && 1 << shift < slice_lanes &&
-           pattern.entries() > (5 * pattern.rows << shift)) {
+           pattern.entries() > (round_slots * pattern.rows << shift)) {
       ++shift;
     }
     layout.slices = slice(device, whole_rows(pattern, ones), {{0, static_cast<Index>(pattern.rows), shift}});

@@ -30,7 +30,7 @@ struct Eligibility {
 
 Eligibility plan_panels(GpuExecutor& gpu, const Pattern& pattern, View<const Index> falling_counts,
                         int width) {
-  const std::int64_t least_expected = tune("EXPECT", 3);
+  const std::int64_t least_expected = tune("EXPECT", 5);
   const Buffer<Offset> before =
       offsets_of(gpu, std::min<std::int64_t>(pattern.columns, most_panels * width),
                  [=] __device__(std::int64_t rank) { return Offset{falling_counts[rank]}; });
@@ -130,6 +130,25 @@ void slice_segments(GpuExecutor& gpu, int count, View<const Index> panel_of, boo
   panels.first_slices = Buffer<int>(gpu, view_of(first_slices));
 }
 
+/// Cuts the slices into a share for each multiprocessor. The unit of work is a slot.
+void share_out(GpuExecutor& gpu, Panels& panels) {
+  const Offset a_slice = tune("SLICE", 8);
+  const Offset a_panel = tune("LOAD", 2048);
+  panels.shares = Buffer<int>(gpu, gpu.multiprocessors() + 1);
+  const View<const Slice> table = panels.slices.table.view();
+  const View<const int> first_slices = panels.first_slices.view();
+  const View<int> shares = panels.shares.view();
+  for_each(gpu, shares.size(), [=] __device__(std::int64_t block) {
+    const auto work_before = [&](Offset number) {
+      const Offset loads = lower_bound(first_slices.data(), 0, first_slices.size(), number + 1) - 1;
+      return table[number].values_at / (slice_lanes / lane_step) + a_slice * number + a_panel * loads;
+    };
+    const Offset wanted = (work_before(table.size() - 1) + 1) * block;
+    shares[block] = static_cast<int>(first_not(
+        0, table.size(), [&](Offset number) { return work_before(number) * (shares.size() - 1) < wanted; }));
+  });
+}
+
 void link_segments(GpuExecutor& gpu, View<const Source> sources, Panels& panels) {
   const Pattern segments = panels.segments.view();
   const View<const Index> order = panels.order.view();
@@ -196,6 +215,7 @@ std::unique_ptr<Panels> split_off_panels(GpuExecutor& gpu, const Pattern& patter
   panels->segments =
       cut_segments(gpu, pattern, ranks.view(), plan.width, panel_of.view(), sources.subview(0, hot));
   slice_segments(gpu, plan.panels, panel_of.view(), ones, *panels);
+  share_out(gpu, *panels);
   link_segments(gpu, sources, *panels);
   panels->cold = gather_cold(gpu, pattern, sources.subview(hot, sources.size() - hot));
   panels->sources = Buffer<std::uint32_t>(gpu, ones ? 0 : sources.size());

@@ -22,6 +22,7 @@ struct Panels {
   Buffer<Index> order;  ///< By panel, and in it from the longest down.
   Slices slices;
   Buffer<int> first_slices;  ///< Of each panel, and the number of all.
+  Buffer<int> shares;        ///< The same for each block of threads.
 
   Buffer<Index> linked_rows;  ///< That have a segment.
   OwnedPattern links;         ///< For each of those, its segments' places in the order.

@@ -12,6 +12,9 @@ constexpr int most_diagonals = 96;
 /// A slice is 32 rows of work.
 constexpr std::int64_t slice_grain = 64;
 
+/// Threads that copy one lane's values. On a GPU, so many use whole sectors both of a row and of a slot.
+constexpr int parts = std::is_same_v<ThisExecutor, GpuExecutor> ? 4 : 1;
+
 /// One row's stretch.
 struct Span {
   Index row;
@@ -232,25 +235,28 @@ Buffer<T> sliced_values(ThisExecutor& device, const Slices& slices, View<const T
   const Spans spans = slices.source;
   const Index* const words = slices.words.data();
   T* const sliced = result.data();
-  for_each(device, table.size() * slice_lanes, [=] HEADRACE_KERNEL(std::int64_t index) {
-    const Slice slice = table[index / slice_lanes];
-    const int lane = static_cast<int>(index % slice_lanes);
+  for_each(device, table.size() * slice_lanes * parts, [=] HEADRACE_KERNEL(std::int64_t index) {
+    const Slice slice = table[index / (slice_lanes * parts)];
+    const int lane = static_cast<int>(index / parts % slice_lanes);
     if (lane >= slice.lanes()) {
       return;
     }
     const int block = spans.block;
     const Span span = span_of_lane(spans, slice, lane);
     const int row_in_block = span.row - span.block_row * block;
-    Offset entry = lane % (1 << slice.shift());
-    Offset place = slice.first_value(block) + lane;
-    for (int slot = 0; slot < slice.width(); ++slot) {
-      const bool present = entry < span.length && (slice.coding() != Coding::diagonals ||
-                                                   spans.indices[span.begin + entry] - span.block_row ==
-                                                       words[slice.first_word() + slot]);
-      for (int column = 0; column < block; ++column, place += slice.lanes()) {
-        sliced[place] = present ? values[((span.begin + entry) * block + row_in_block) * block + column] : 0;
+    const bool has_gaps = slice.coding() == Coding::diagonals && span.length < slice.width();
+    for (int slot = static_cast<int>(index % parts); slot < slice.width(); slot += parts) {
+      Offset entry = (Offset{slot} << slice.shift()) + (lane & ((1 << slice.shift()) - 1));
+      if (has_gaps) {
+        const Index column = words[slice.first_word() + slot] + span.block_row;
+        entry = lower_bound(spans.indices + span.begin, 0, span.length, column);
+        entry = entry < span.length && spans.indices[span.begin + entry] == column ? entry : span.length;
       }
-      entry += present ? 1 << slice.shift() : 0;
+      T* const place = sliced + slice.first_value(block) + Offset{slot} * block * slice.lanes() + lane;
+      for (int column = 0; column < block; ++column) {
+        place[column * slice.lanes()] =
+            entry < span.length ? values[((span.begin + entry) * block + row_in_block) * block + column] : 0;
+      }
     }
   });
   return result;

@@ -23,6 +23,10 @@ inline constexpr int lane_step = 8;
 /// A slice's indices begin at a multiple of this many words.
 inline constexpr int word_step = 4;
 
+/// The slots that a lane of a GPU loads at a time: of single entries, and of blocks.
+inline constexpr int round_slots = 5;
+inline constexpr int block_round_slots = 3;
+
 /// How a slice keeps its columns. Each takes the shortest that it can.
 enum class Coding : std::uint8_t {
   diagonals,  ///< A word a slot: how far right of each row's own place its entry lies.

@@ -13,8 +13,16 @@ double find_residual(ThisExecutor& device, SumSpace& space, const Residual<T>& r
       total_of<1>(device, space, pattern.rows, [=] HEADRACE_KERNEL(std::int64_t row, Sums<1>& sums) {
         double product = 0;
         if (residual.x != nullptr) {
-          for (Offset entry = pattern.offsets[row], end = pattern.offsets[row + 1]; entry < end; ++entry) {
-            product += double{residual.matrix.values[entry]} * residual.x[pattern.indices[entry]];
+          // Several at a time, or on a GPU their lines would leave the cache between one entry and the next.
+          constexpr int at_once = 8;
+          const Offset end = pattern.offsets[row + 1];
+          for (Offset first = pattern.offsets[row]; first < end; first += at_once) {
+            for (Offset entry = first; entry < first + at_once; ++entry) {
+              const Offset inside = std::min(entry, end - 1);
+              const double term =
+                  double{residual.matrix.values[inside]} * residual.x[pattern.indices[inside]];
+              product += entry < end ? term : 0;
+            }
           }
         }
         const double difference = (residual.b[row] - product) / residual.unit;

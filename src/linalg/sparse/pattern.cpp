@@ -4,6 +4,7 @@
 
 #include "headrace/core/compact.hpp"
 #include "headrace/core/sort.hpp"
+#include "headrace/kernel/hash.hpp"
 #include "linalg/sparse/loops.hpp"
 
 namespace headrace::linalg {
@@ -56,9 +57,57 @@ OwnedPattern with_room(Executor& executor, std::int64_t columns, Buffer<Offset> 
   return {rows, columns, std::move(offsets), std::move(indices)};
 }
 
+/// Whether each block that has an entry is full.
+bool has_full_blocks(ThisExecutor& device, const Pattern& pattern, int block) {
+  if (pattern.rows % block != 0 || pattern.entries() % (block * block) != 0) {
+    return false;
+  }
+  Buffer<int> flag(device, 1);
+  flag.fill_bytes(0);
+  int* const has_gap = flag.data();
+  for_each(device, pattern.rows, [=] HEADRACE_KERNEL(std::int64_t row) {
+    const Offset length = pattern.offsets[row + 1] - pattern.offsets[row];
+    if (length % block != 0 ||
+        (row % block != 0 && length != pattern.offsets[row] - pattern.offsets[row - 1])) {
+      kernel::atomic_store(*has_gap, 1);
+    }
+  });
+  if (element_of(device, flag, 0) != 0) {
+    return false;
+  }
+  for_each_entry(device, pattern, [=] HEADRACE_KERNEL(Index row, Offset entry) {
+    const auto place = static_cast<Index>(entry - pattern.offsets[row]);
+    const Index left = pattern.indices[pattern.offsets[row - row % block] + place - place % block];
+    if (pattern.indices[entry] != left - left % block + place % block) {
+      kernel::atomic_store(*has_gap, 1);
+    }
+  });
+  return element_of(device, flag, 0) == 0;
+}
+
+/// That is the usual case, and needs no merging of rows.
+OwnedPattern full_blocks_of(ThisExecutor& device, const Pattern& pattern, int block) {
+  OwnedPattern blocks{pattern.rows / block,
+                      ceil_div(pattern.columns, block),
+                      {device, pattern.rows / block + 1},
+                      {device, pattern.entries() / block / block}};
+  const View<Offset> offsets = blocks.offsets.view();
+  const View<Index> indices = blocks.indices.view();
+  for_each(device, offsets.size(), [=] HEADRACE_KERNEL(std::int64_t row) {
+    offsets[row] = pattern.offsets[row * block] / block / block;
+  });
+  for_each_entry(device, blocks.view(), [=] HEADRACE_KERNEL(Index row, Offset entry) {
+    indices[entry] = pattern.indices[(offsets[row] * (block - 1) + entry) * block] / block;
+  });
+  return blocks;
+}
+
 }  // namespace
 
 OwnedPattern blocks_of(ThisExecutor& device, const Pattern& pattern, int block) {
+  if (has_full_blocks(device, pattern, block)) {
+    return full_blocks_of(device, pattern, block);
+  }
   OwnedPattern blocks = with_room(
       device, ceil_div(pattern.columns, block),
       offsets_of(device, ceil_div(pattern.rows, block),
@@ -72,23 +121,29 @@ OwnedPattern blocks_of(ThisExecutor& device, const Pattern& pattern, int block) 
   return blocks;
 }
 
+// An entry whose block has k of them stands for 1 / k of a block.
 double fill_of_blocks(ThisExecutor& device, const Pattern& pattern, int block) {
-  constexpr std::int64_t most_samples = 499;
-  // Such rows are left out of the blocks anyway.
-  constexpr Offset longest_row = 400;
-  const std::int64_t block_rows = pattern.rows / block;
-  const std::int64_t samples = std::min(most_samples, block_rows);
+  constexpr std::int64_t most_samples = 2048;
+  const std::int64_t samples = std::min(most_samples, pattern.entries());
   SumSpace space(device);
-  const auto [entries, blocks] =
-      total_of<2>(device, space, samples, [=] HEADRACE_KERNEL(std::int64_t sample, Sums<2>& sums) {
-        const std::int64_t row = (2 * sample + 1) * block_rows / (2 * samples);
-        const Offset count = pattern.offsets[(row + 1) * block] - pattern.offsets[row * block];
-        if (count <= longest_row * block) {
-          sums[0] += static_cast<double>(count);
-          sums[1] += static_cast<double>(count_blocks(pattern, block, row));
+  const Sums<1> blocks =
+      total_of<1>(device, space, samples, [=] HEADRACE_KERNEL(std::int64_t sample, Sums<1>& sums) {
+        const Offset entry = samples < most_samples
+                                 ? sample
+                                 : static_cast<Offset>(kernel::mix_bits(sample + 1) % pattern.entries());
+        const std::int64_t top =
+            (lower_bound(pattern.offsets.data(), 0, pattern.rows, entry + 1) - 1) / block * block;
+        const std::int64_t left = pattern.indices[entry] / block * block;
+        Offset count = 0;
+        for (std::int64_t row = top; row < std::min(pattern.rows, top + block); ++row) {
+          const Offset end = pattern.offsets[row + 1];
+          const Offset first = lower_bound(pattern.indices.data(), pattern.offsets[row], end, left);
+          count +=
+              lower_bound(pattern.indices.data(), first, std::min(end, first + block), left + block) - first;
         }
+        sums[0] += 1 / static_cast<double>(count);
       });
-  return blocks == 0 ? 0 : entries / (blocks * block * block);
+  return samples == 0 ? 0 : static_cast<double>(samples) / (blocks[0] * block * block);
 }
 
 OwnedPattern from_keys(ThisExecutor& device, std::int64_t rows, View<const std::int64_t> keys) {
@@ -180,6 +235,10 @@ Buffer<T> placed(ThisExecutor& device, const SparseView<T>& matrix, Placement pl
                  const Pattern& target) {
   const int block = placement.block;
   Buffer<T> result(device, target.entries() * block * block);
+  if (block == 1 && target.indices.data() == matrix.pattern.indices.data() && result.size() > 0) {
+    device.copy(result.data(), matrix.values.data(), sizeof(T) * result.size());
+    return result;
+  }
   if (result.size() > matrix.values.size()) {
     result.fill_bytes(0);
   }

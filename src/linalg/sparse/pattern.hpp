@@ -64,7 +64,7 @@ struct Placement {
 OwnedPattern blocks_of(CpuExecutor& device, const Pattern& pattern, int block);
 OwnedPattern blocks_of(GpuExecutor& device, const Pattern& pattern, int block);
 
-/// The share of those blocks' elements that are entries, by a sample of the rows.
+/// The share of those blocks' elements that are entries, by a sample.
 double fill_of_blocks(CpuExecutor& device, const Pattern& pattern, int block);
 double fill_of_blocks(GpuExecutor& device, const Pattern& pattern, int block);
 
