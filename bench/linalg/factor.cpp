@@ -22,7 +22,17 @@ struct CholmodRun {
   double log_det = 0;
 };
 
-/// CHOLMOD's own four threads must not spin while OpenBLAS's work.
+/// In a virtual machine OpenBLAS may not see that it can use AVX-512.
+std::string best_kernels() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl")) {
+    return "OPENBLAS_CORETYPE=SkylakeX";
+  }
+#endif
+  return "OPENBLAS_VERBOSE=0";
+}
+
+/// It is fastest without its own four threads, which get in the way of OpenBLAS's.
 CholmodRun run_cholmod(const Matrix& matrix, int threads) {
   const ScratchFile file("matrix.bin");
   std::ofstream stream(file.path(), std::ios::binary);
@@ -34,8 +44,8 @@ CholmodRun run_cholmod(const Matrix& matrix, int threads) {
   stream.close();
   const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cholmod-peer");
   std::istringstream output(
-      run_program({"env", "OMP_WAIT_POLICY=passive", fmt::format("OPENBLAS_NUM_THREADS={}", threads),
-                   program.string(), file.path().string()})
+      run_program({"env", "OMP_THREAD_LIMIT=1", best_kernels(),
+                   fmt::format("OPENBLAS_NUM_THREADS={}", threads), program.string(), file.path().string()})
           .output);
   CholmodRun run;
   output >> run.analysis >> run.factorisation >> run.entries >> run.log_det;

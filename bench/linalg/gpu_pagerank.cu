@@ -106,33 +106,10 @@ void time_pagerank(Trial& trial, int scale) {
   const linalg::Pattern graph{host.rows, host.rows, offsets.view(), indices.view()};
   Buffer<double> ranks(gpu, host.rows);
 
-  if (getenv("PROFILE")) {
-    linalg::pagerank<double>(context, {graph, {}, Memory::gpu}, ranks.view(), {.max_iterations = 1});
-    return;
-  }  // TUNE
   const PeerTimes sorted = run_peer(trial, gpu, sorted_by_degree(gpu, graph).view(), ranks.view());
   const PeerTimes given = run_peer(trial, gpu, graph, ranks.view());
   const std::vector<double> expected = ranks.download();
   linalg::PagerankReport report;
-  // TUNE-BEGIN
-  if (getenv("SWEEP")) {
-    for (auto [name, value] : {std::pair("EXPECT", "3"),
-                               {"EXPECT", "10"},
-                               {"USES", "64"},
-                               {"SLICE", "4"},
-                               {"SLICE", "16"},
-                               {"LOAD", "500"},
-                               {"LOAD", "6000"}}) {
-      setenv(name, value, 1);
-      for (int i = 0; i < 2; ++i) {
-        report = linalg::pagerank<double>(context, {graph, {}, Memory::gpu}, ranks.view());
-      }
-      fprintf(stderr, "TUNE %s=%s iteration %.3f setup %.1f\n", name, value,
-              1e3 * report.iteration_seconds / report.iterations, 1e3 * report.setup_seconds);
-      unsetenv(name);
-    }
-  }
-  // TUNE-END
 
   const double seconds = trial.time(
       [&] { report = linalg::pagerank<double>(context, {graph, {}, Memory::gpu}, ranks.view()); }, {3});

@@ -206,62 +206,6 @@ void time_solver(Trial& trial, const Workload& workload) {
   }
 }
 
-// TUNE-BEGIN
-void set(const char* n, int v) {
-  setenv(n, std::to_string(v).c_str(), 1);
-}
-void sweep(Trial& trial, const Workload& workload) {
-  Context context = trial.gpu();
-  GpuExecutor& gpu = context.gpu();
-  const Matrix& matrix = matrix_of(workload, context.cpu());
-  const std::vector<double> host_r = linalg::random_vector(matrix.rows, 1);
-  const Buffer<double> r(gpu, view_of(host_r));
-  Buffer<double> z(gpu, matrix.rows);
-  std::string out = "TUNE " + workload.name + " spmv";
-  using Set = std::vector<std::pair<const char*, int>>;
-  const auto with = [&](const Set& s, auto body) {
-    out += " |";
-    for (auto [n, v] : s) {
-      set(n, v);
-      out += fmt::format("{}{} ", n, v);
-    }
-    out += fmt::format("={:.1f}", 1e6 * body());
-    for (auto [n, v] : s) {
-      unsetenv(n);
-    }
-  };
-  if (!workload.solvable) {
-    for (const Set& s : {Set{{"EXPECT", 3}}, Set{{"EXPECT", 10}}, Set{{"SLICE", 4}}, Set{{"SLICE", 16}},
-                         Set{{"LOAD", 500}}, Set{{"LOAD", 6000}}, Set{{"USES", 64}}, Set{{"PANEL", 12288}}}) {
-      with(s, [&] {
-        linalg::Product<double> product(context, matrix.view());
-        return seconds_of(trial, gpu, [&] { product.multiply(r.view(), z.view(), Memory::gpu); });
-      });
-    }
-  } else {
-    const Arranged ours(context, matrix, workload, Ordering::color);
-    for (int e : {1, 2, 4, 8, 16}) {
-      with({{"ELIM", e}}, [&] {
-        return seconds_of(trial, gpu, [&] { ours.scheme->factor(ours.resident.view(), {1, 0, 0}); });
-      });
-    }
-  }
-  fprintf(stderr, "%s\n", out.c_str());
-}
-void profile(Trial& trial, const Workload& workload) {
-  Context context = trial.gpu();
-  const Matrix& matrix = matrix_of(workload, context.cpu());
-  std::vector<double> x(matrix.rows), b(matrix.rows, 1);
-  if (workload.solvable) {
-    linalg::solve(context, matrix.view(), view_of(b), view_of(x),
-                  {{.method = workload.definite ? linalg::Method::cg : linalg::Method::bicgstab,
-                    .block = workload.block},
-                   {.max_iterations = 1}});
-  } else {
-    linalg::Product<double>(context, matrix.view()).multiply(view_of(b), view_of(x));
-  }
-}
-// TUNE-END
 }  // namespace
 
 std::vector<Benchmark> gpu_sparse_benchmarks() {
@@ -272,8 +216,6 @@ std::vector<Benchmark> gpu_sparse_benchmarks() {
                      [workload, run](Trial& trial) { run(trial, workload); }});
     };
     add("spmv", "A product, beside cuSPARSE's best format", time_product);
-    add("tune", "", sweep);       // TUNE
-    add("profile", "", profile);  // TUNE
     if (workload.solvable) {
       add("triangles", "The solves with L and U, beside cuSPARSE's", time_triangles);
       add("solve", "ICCG or ILU-BiCGStab with its set-up, beside the same from cuSPARSE", time_solver);

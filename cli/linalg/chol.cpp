@@ -74,8 +74,7 @@ class CholCommand : public Command {
                                    .by_default = "auto: the fastest for the size",
                                    .set = store(options_.algorithm, one_of(algorithms))},
                                   precision_flag(single_), format_flag(format_)}}},
-            .examples = {"headrace linalg chol examples/linalg/mass.mtx -o factor.npy",
-                         "headrace linalg chol examples/linalg/stiffness.mtx --rhs examples/linalg/load.txt --json"}};
+            .examples = {"headrace linalg chol examples/linalg/stiffness.mtx --rhs examples/linalg/load.txt --json"}};
   }
 
   ExitStatus run(Invocation& invocation) override {

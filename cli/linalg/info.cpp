@@ -62,7 +62,7 @@ class InfoCommand : public Command {
             .groups = {{.title = "Structure",
                         .flags = {block_flag(block_, "Count square blocks of this size"),
                                   plot_flag(plot_, "where the entries are")}}},
-            .examples = {"headrace linalg info examples/linalg/stiffness.mtx --plot structure.png"}};
+            .examples = {"headrace linalg info examples/linalg/mass.mtx --block 2 --json"}};
   }
 
   ExitStatus run(Invocation& invocation) override {

@@ -3,8 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
-#include <string_view>
 #include <utility>
 
 #include "headrace/core/cancellation.hpp"
@@ -92,10 +90,6 @@ class GpuExecutor : public Executor {
 
   /// `mapped_bytes` of host memory that running kernels see at the same address. See kernel::Monitor.
   virtual void* mapped_memory() = 0;
-
-  /// A place for what is costly to make and belongs with the stream, such as a library's handle. It is empty
-  /// at first, and lasts as long as the executor.
-  virtual std::shared_ptr<void>& kept(std::string_view name) = 0;
 };
 
 }  // namespace headrace

@@ -8,6 +8,7 @@
 
 #include "headrace/core/stopwatch.hpp"
 #include "headrace/kernel/cuda.cuh"
+#include "headrace/kernel/kept.hpp"
 
 namespace headrace {
 namespace {
@@ -219,7 +220,7 @@ class CudaExecutor final : public GpuExecutor {
     return mapped_;
   }
 
-  std::shared_ptr<void>& kept(std::string_view name) override { return kept_[std::string(name)]; }
+  std::shared_ptr<void>& kept(std::string_view name) { return kept_[std::string(name)]; }
 
  private:
   bool busy() const {
@@ -244,6 +245,10 @@ class CudaExecutor final : public GpuExecutor {
 };
 
 }  // namespace
+
+std::shared_ptr<void>& kernel::kept(GpuExecutor& gpu, std::string_view name) {
+  return dynamic_cast<CudaExecutor&>(gpu).kept(name);
+}
 
 std::unique_ptr<GpuExecutor> make_gpu_executor(int index, PoolOptions pool) {
   return std::make_unique<CudaExecutor>(index, pool);

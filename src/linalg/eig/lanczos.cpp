@@ -67,8 +67,8 @@ std::vector<RitzValue> Lanczos<T>::search(const Operator<T>& apply, std::int64_t
                                           int restarts) {
   constexpr int steps_between_looks = 8;
   const std::int64_t most = std::min(2 * count + 30, rows_ - locked_);
-  found_ = std::min(count, most);
-  if (found_ == 0) {
+  const std::int64_t found = std::min(count, most);
+  if (found == 0) {
     return {};
   }
   reserve(locked_ + most + 1);
@@ -76,7 +76,7 @@ std::vector<RitzValue> Lanczos<T>::search(const Operator<T>& apply, std::int64_t
   Projection projection(most);
   std::vector<double> columns;
   draw(locked_);
-  for (std::int64_t size = 1;; ++size, ++steps_) {
+  for (std::int64_t size = 1;; ++size) {
     apply(vector(locked_ + size - 1), vector(locked_ + size));
     const std::vector<double> coefficients = orthonormalize(locked_ + size);
     for (std::int64_t column = 0; column < size; ++column) {
@@ -85,21 +85,21 @@ std::vector<RitzValue> Lanczos<T>::search(const Operator<T>& apply, std::int64_t
     if (coefficients.back() == 0 && locked_ + size < rows_) {
       draw(locked_ + size);
     }
-    if (size < most && (size <= found_ || size % (steps_between_looks + most / 16) != 0)) {
+    if (size < most && (size <= found || size % (steps_between_looks + most / 16) != 0)) {
       continue;
     }
     std::vector<RitzValue> ritz = projection.diagonalize(*blas, size, coefficients.back(), columns);
-    const auto settled = std::count_if(ritz.begin(), ritz.begin() + found_, [&](const RitzValue& each) {
+    const auto settled = std::count_if(ritz.begin(), ritz.begin() + found, [&](const RitzValue& each) {
       return each.error <= tolerance * std::abs(each.value);
     });
-    context_->checkpoint("iterating", static_cast<double>(settled) / static_cast<double>(found_));
-    if (settled == found_ || (size == most && (restarts-- == 0 || found_ == most))) {
-      combine(size, columns, found_);
-      ritz.resize(found_);
+    context_->checkpoint("iterating", static_cast<double>(settled) / static_cast<double>(found));
+    if (settled == found || (size == most && (restarts-- == 0 || found == most))) {
+      combine(size, columns, found);
+      ritz.resize(found);
       return ritz;
     }
     if (size == most) {
-      size = (found_ + most) / 2;
+      size = (found + most) / 2;
       combine(most, columns, size);
       executor_->copy(vector(locked_ + size).data(), vector(locked_ + most).data(), sizeof(T) * rows_);
       projection.restart(ritz, size);

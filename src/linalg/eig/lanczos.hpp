@@ -32,13 +32,13 @@ class Lanczos {
   /// so many restarts. It gives fewer if there are no more.
   std::vector<RitzValue> search(const Operator<T>& apply, std::int64_t count, double tolerance, int restarts);
 
-  /// Keeps the vectors of the last search.
-  void lock() { locked_ += found_; }
+  /// Keeps the first vectors of the last search.
+  void lock(std::int64_t count) { locked_ += count; }
   std::int64_t locked() const { return locked_; }
   View<T> vector(std::int64_t number) { return basis_.view().subview(number * rows_, rows_); }
 
   double inner_product(View<const T> one, View<const T> other);
-  std::int64_t steps() const { return steps_; }
+  
 
  private:
   void reserve(std::int64_t vectors);
@@ -55,8 +55,8 @@ class Lanczos {
   Buffer<T> basis_;
   Buffer<T> weighted_;
   std::int64_t locked_ = 0;
-  std::int64_t found_ = 0;
-  std::int64_t steps_ = 0;
+  
+  
   std::uint64_t draws_ = 0;
 };
 

@@ -68,6 +68,7 @@ class ShiftInvert {
 
  private:
   static constexpr double epsilon = std::numeric_limits<T>::epsilon();
+  static constexpr double tolerance = std::is_same_v<T, float> ? 1e-5 : 1e-11;
 
   Memory memory() const { return memory_of(*executor_); }
 
@@ -141,10 +142,30 @@ class ShiftInvert {
     }
   }
 
-  /// Adds so many more eigenpairs. False if they have not converged.
+  /// Adds so many more eigenpairs, if there are. False if they have not converged.
   bool search(std::int64_t count) {
+    const std::int64_t goal = std::min(rows_, lanczos_.locked() + count);
+    bool converged = true;
+    while (lanczos_.locked() < goal) {
+      const std::vector<RitzValue> ritz = converge(goal - lanczos_.locked());
+      // Rounding is relative to the largest value. Those that are far smaller are found again without it.
+      const double least = ritz.front().value * epsilon / tolerance;
+      const auto kept = std::max<std::int64_t>(1, std::ranges::count_if(ritz, [&](const RitzValue& each) { return each.value >= least; }));
+      converged = converged && std::all_of(ritz.begin(), ritz.begin() + kept, is_settled);
+      lanczos_.lock(kept);
+      // Rayleigh's quotient has twice the digits of its vector, and none of the factorisation's rounding.
+      for (auto number = std::ssize(values_); number < lanczos_.locked(); ++number) {
+        a_(lanczos_.vector(number), scratch_.view());
+        values_.push_back(lanczos_.inner_product(lanczos_.vector(number), scratch_.view()));
+      }
+    }
+    return converged;
+  }
+
+  static bool is_settled(const RitzValue& ritz) { return ritz.error <= tolerance * std::abs(ritz.value); }
+
+  std::vector<RitzValue> converge(std::int64_t count) {
     constexpr int rounds = 5;
-    const double tolerance = std::is_same_v<T, float> ? 1e-5 : 1e-11;
     const Operator<T> inverse = [&](View<const T> x, View<T> y) {
       if (b_ != nullptr) {
         (*b_)(x, scratch_.view());
@@ -152,25 +173,16 @@ class ShiftInvert {
       factors_->apply(b_ != nullptr ? scratch_.view() : x, y, memory());
       ++solves_;
     };
-    bool converged = false;
-    for (int round = 1; round <= rounds && !converged; ++round) {
+    for (int round = 1;; ++round) {
       if (!factors_) {
         factors_.emplace(pencil_.factor(shift_));
       }
-      const std::vector<RitzValue> ritz = lanczos_.search(inverse, count, tolerance, 1 << (2 * round - 1));
-      converged = std::ranges::all_of(
-          ritz, [&](const RitzValue& each) { return each.error <= tolerance * each.value; });
-      if (!converged && round < rounds) {
-        approach(ritz);
+      std::vector<RitzValue> ritz = lanczos_.search(inverse, count, tolerance, 1 << (2 * round - 1));
+      if (round == rounds || std::ranges::all_of(ritz, is_settled)) {
+        return ritz;
       }
+      approach(ritz);
     }
-    lanczos_.lock();
-    // Rayleigh's quotient has twice the digits of its vector, and none of the factorisation's rounding.
-    for (auto number = std::ssize(values_); number < lanczos_.locked(); ++number) {
-      a_(lanczos_.vector(number), scratch_.view());
-      values_.push_back(lanczos_.inner_product(lanczos_.vector(number), scratch_.view()));
-    }
-    return converged;
   }
 
   /// Just below the highest of the lowest so many that are known, so that more copies of that one do not

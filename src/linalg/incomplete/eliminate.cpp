@@ -6,7 +6,6 @@
 #include <limits>
 
 #include "linalg/sparse/loops.hpp"
-#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 namespace {
@@ -33,9 +32,10 @@ HEADRACE_KERNEL Offset seek(const Index* indices, Offset begin, Offset end, Inde
 }
 
 /// Subtracts the entry at `place` times the upper part of its column's row from the rest of its own row.
-template <bool Scalar, Real T, class Team>
+/// `Block` is 0 for the sizes that have no code of their own.
+template <int Block, Real T, class Team>
 HEADRACE_KERNEL void subtract_row(const Elimination<T>& job, const Team& team, Offset place, Offset end) {
-  const int block = Scalar ? 1 : job.block;
+  const int block = Block == 0 ? job.block : Block;
   const Index* const indices = job.blocks.indices.data();
   const Index earlier = indices[place];
   const Offset their_begin = job.diagonal[earlier] + 1;
@@ -119,9 +119,9 @@ HEADRACE_KERNEL void divide_column(const T* factors, int size, const Index* exch
   }
 }
 
-template <bool Scalar, Real T, class Team>
+template <int Block, Real T, class Team>
 HEADRACE_KERNEL void eliminate_row(const Elimination<T>& job, const Team& team, std::int64_t row) {
-  const int block = Scalar ? 1 : job.block;
+  const int block = Block == 0 ? job.block : Block;
   const Offset begin = job.blocks.offsets[row];
   const Offset end = job.blocks.offsets[row + 1];
   const Offset diagonal = job.diagonal[row];
@@ -135,11 +135,11 @@ HEADRACE_KERNEL void eliminate_row(const Elimination<T>& job, const Team& team, 
     for (int within = 0; within < block; ++within) {
       pivots[within * (block + 1)] *= static_cast<T>(1 + job.options.shift);
     }
-    least = Scalar ? 4 * std::numeric_limits<T>::epsilon() * std::abs(*pivots) : 0;
+    least = Block == 1 ? 4 * std::numeric_limits<T>::epsilon() * std::abs(*pivots) : 0;
   }
   team.meet();
   for (Offset place = begin; place < diagonal; ++place) {
-    subtract_row<Scalar>(job, team, place, end);
+    subtract_row<Block>(job, team, place, end);
   }
   if (team.lane() == 0 && !factor_block(pivots, block, exchanges, job.options.sign, least)) {
     kernel::atomic_store(*job.broke_down, 1);
@@ -182,14 +182,14 @@ struct Lanes {
   }
 };
 
-template <bool Scalar, Real T>
+template <int Block, Real T>
 __global__ void __launch_bounds__(threads)
     eliminate_kernel(Elimination<T> job, Lanes team, Index end_row, unsigned* tickets) {
   const std::int64_t turn =
       team.finished == nullptr ? blockIdx.x : take_ticket(tickets, kernel::shared_memory<unsigned>());
   const std::int64_t row = team.first_row + (turn * threads + this_thread()) / team.count;
   if (row < end_row) {
-    eliminate_row<Scalar>(job, team, row);
+    eliminate_row<Block>(job, team, row);
     team.meet();
     if (team.lane() == 0 && team.finished != nullptr) {
       store_release(team.finished + row, 1);
@@ -202,7 +202,7 @@ template <Real T>
 void eliminate_rows(GpuExecutor& gpu, const Schedule& schedule, const Elimination<T>& job) {
   const Pattern& blocks = schedule.blocks;
   int lanes = 2;
-  while (lanes < warp_size && tune("ELIM", 4) * lanes * blocks.rows < blocks.entries() * schedule.block) {
+  while (lanes < warp_size && 4 * lanes * blocks.rows < blocks.entries() * schedule.block) {
     lanes *= 2;
   }
   Buffer<int> finished(gpu, blocks.rows);
@@ -212,7 +212,10 @@ void eliminate_rows(GpuExecutor& gpu, const Schedule& schedule, const Eliminatio
     if (waits && first < end) {
       tickets.fill_bytes(0);
     }
-    kernel::launch(gpu, schedule.block == 1 ? eliminate_kernel<true, T> : eliminate_kernel<false, T>,
+    kernel::launch(gpu,
+                   schedule.block == 1   ? eliminate_kernel<1, T>
+                   : schedule.block == 3 ? eliminate_kernel<3, T>
+                                         : eliminate_kernel<0, T>,
                    {ceil_div(std::int64_t{end - first} * lanes, threads), threads, sizeof(unsigned)}, job,
                    Lanes{lanes, first, waits ? finished.data() : nullptr}, end, tickets.data());
   };
@@ -244,15 +247,13 @@ struct Alone {
 template <Real T>
 void eliminate_rows(CpuExecutor& cpu, const Schedule& schedule, const Elimination<T>& job) {
   constexpr std::int64_t grain = 128;
+  const auto eliminate_one = schedule.block == 1   ? eliminate_row<1, T, Alone>
+                             : schedule.block == 3 ? eliminate_row<3, T, Alone>
+                                                   : eliminate_row<0, T, Alone>;
   for (const Group& group : schedule.groups) {
     cpu.cancellation().throw_if_requested();
     for_each(
-        cpu, group.rows,
-        [&](std::int64_t row) {
-          schedule.block == 1 ? eliminate_row<true>(job, Alone(), group.first + row)
-                              : eliminate_row<false>(job, Alone(), group.first + row);
-        },
-        grain);
+        cpu, group.rows, [&](std::int64_t row) { eliminate_one(job, Alone(), group.first + row); }, grain);
     if (*job.broke_down != 0) {
       return;
     }

@@ -56,10 +56,14 @@ struct ReadWhenSolved {
 template <class Shape, bool Waits, Real T>
 __device__ __forceinline__ void solve_slice(const Substitution<T>& step, int number, const Slice& slice) {
   const Index row = own_place(slice);
-  const T start = row >= 0 ? step.start_of(row, Shape::block(step.strict.block)) : 0;
+  // The factors of the row's start are only loaded here. Using them would hold up the loads of the entries.
+  constexpr bool single = Shape::block(0) == 1;
+  const T scale = single && row >= 0 && step.scales != nullptr ? step.scales[row] : 1;
+  const T start = row < 0 ? 0 : single ? step.b[row] : step.start_of(row, Shape::block(step.strict.block));
   const T with = row >= 0 && step.dots.with != nullptr ? step.dots.with[row] : 0;
   using Read = std::conditional_t<Waits, ReadWhenSolved<T>, ReadAtOnce<T>>;
-  const T result = start - row_sums<Shape>(step.strict, slice, Read{step.x});
+  const T sum = row_sums<Shape>(step.strict, slice, Read{step.x});
+  const T result = scale * start - sum;
   if (row >= 0 && Waits) {
     kernel::atomic_store(step.x[row], is_mark(result) ? std::numeric_limits<T>::quiet_NaN() : result);
     step.next_x[row] = std::bit_cast<T>(~kernel::AtomicWord<T>{0});
@@ -72,7 +76,7 @@ __device__ __forceinline__ void solve_slice(const Substitution<T>& step, int num
 }
 
 template <class Shape, Real T>
-__global__ void __launch_bounds__(threads) level_kernel(Substitution<T> step, Phase phase) {
+__global__ void __launch_bounds__(threads, Shape::resident) level_kernel(Substitution<T> step, Phase phase) {
   for_slices(step.strict.table.data(), phase.first + static_cast<int>(warp_in_grid()), phase.end,
              warps_in_grid(),
              [&](int number, const Slice& slice) { solve_slice<Shape, false>(step, number, slice); });
@@ -96,7 +100,7 @@ __device__ __forceinline__ void solve_in_turn(const Substitution<T>& step, const
 
 /// For a short run, with a warp for each slice.
 template <class Shape, Real T>
-__global__ void __launch_bounds__(2 * threads)
+__global__ void __launch_bounds__(2 * threads, Shape::resident / 2)
     few_levels_kernel(Substitution<T> step, Phase phase, bool upper) {
   unsigned& ticket = *kernel::shared_memory<unsigned>();
   if (threadIdx.x == 0) {
@@ -112,7 +116,8 @@ __global__ void __launch_bounds__(2 * threads)
 /// For a long one. A warp takes its next ticket early, which is safe, as the lowest unsolved slice is always
 /// in work.
 template <class Shape, Real T>
-__global__ void __launch_bounds__(threads) levels_kernel(Substitution<T> step, Phase phase, bool upper) {
+__global__ void __launch_bounds__(threads, Shape::resident)
+    levels_kernel(Substitution<T> step, Phase phase, bool upper) {
   const int slices = phase.end - phase.first;
   const auto take = [&] {
     return this_lane() == 0 ? take_one_of(step.tickets, slices + warps_in_grid()) : 0;

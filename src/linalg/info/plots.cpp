@@ -60,6 +60,13 @@ void label_sides(io::Figure& figure, const io::Image& image, const Pattern& patt
         });
 }
 
+/// Of the colours. It leaves out the smallest fiftieth, so that a few crumbs of rounding do not flatten the rest.
+double low_end(std::vector<double> magnitudes) {
+  std::erase_if(magnitudes, [](double cell) { return cell <= 0; });
+  std::ranges::sort(magnitudes);
+  return magnitudes.empty() ? 0 : magnitudes[magnitudes.size() / 50];
+}
+
 void draw_key(io::Figure& figure, io::Point corner, double smallest, double largest) {
   constexpr int steps = 64;
   io::Image key{corner, 14, 160, 1, {}};
@@ -69,7 +76,7 @@ void draw_key(io::Figure& figure, io::Point corner, double smallest, double larg
   figure.shapes.emplace_back(Label{{corner.x, corner.y - 8}, "magnitude", 11});
   figure.shapes.emplace_back(Label{{corner.x + 20, corner.y + 9}, fmt::format("{:.2g}", largest), 11});
   figure.shapes.emplace_back(
-      Label{{corner.x + 20, corner.y + key.height}, fmt::format("{:.2g}", smallest), 11});
+      Label{{corner.x + 20, corner.y + key.height}, fmt::format("{:.2g} or less", smallest), 11});
   figure.shapes.emplace_back(std::move(key));
 }
 
@@ -99,8 +106,7 @@ io::Figure structure_plot(const SparseView<double>& matrix, const std::string& t
     }
   }
   const double largest = std::ranges::max(magnitudes);
-  const double smallest =
-      std::ranges::min(magnitudes, {}, [&](double cell) { return cell > 0 ? cell : 2 * largest; });
+  const double smallest = low_end(magnitudes);
   io::Image image{{margin, 60}, length(pattern.columns), length(pattern.rows), static_cast<int>(columns), {}};
   for (const double cell : magnitudes) {
     const double share =
@@ -109,7 +115,7 @@ io::Figure structure_plot(const SparseView<double>& matrix, const std::string& t
     image.pixels.push_back(cell < 0 ? Color{255, 255, 255} : cell == 0 ? Color{205, 205, 205} : shade(share));
   }
 
-  io::Figure figure{static_cast<int>(margin + side + 110),
+  io::Figure figure{static_cast<int>(margin + side + 135),
                     static_cast<int>(std::max(image.height, 180.0) + 96)};
   figure.shapes.emplace_back(Label{{margin, 26}, title, 15});
   const auto grouped = [](std::int64_t count) { return io::format_grouped(static_cast<double>(count)); };

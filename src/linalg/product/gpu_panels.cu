@@ -12,18 +12,21 @@ constexpr int link_threads = 128;
 constexpr int row_lanes = 4;
 
 template <class Shape, Real T>
-__global__ void __launch_bounds__(panel_threads)
+__global__ void __launch_bounds__(panel_threads, 1)
     panels_kernel(SlicedView<T> matrix, View<const int> first_slices, const int* shares, int width,
                   View<const T> x, T* __restrict__ sums) {
   T* const held = kernel::shared_memory<T>();
+  if (threadIdx.x == 0) {
+    held[width] = 0;
+  }
   const int end = shares[blockIdx.x + 1];
   for (int begin = shares[blockIdx.x]; begin < end;) {
     const Offset panel = lower_bound(first_slices.data(), 0, first_slices.size(), begin + 1) - 1;
     const int stop = min(end, first_slices[panel + 1]);
     __syncthreads();
 #pragma unroll 8
-    for (int column = this_thread(); column <= width; column += panel_threads) {
-      held[column] = column < width && panel * width + column < x.size() ? x[panel * width + column] : 0;
+    for (int column = this_thread(); column < width; column += panel_threads) {
+      held[column] = x[std::min(panel * width + column, x.size() - 1)];
     }
     __syncthreads();
     for_slices(matrix.table.data(), begin + this_warp(), stop, panel_threads / warp_size,
@@ -65,11 +68,12 @@ void add_panels(GpuExecutor& gpu, const Panels& panels, PanelValues<T>& values, 
   const View<T> gathered = values.x.view();
   kernel::for_each(gpu, columns.size(),
                    [=] __device__(std::int64_t rank) { gathered[rank] = x[columns[rank]]; });
-  kernel::launch(
-      gpu, panels.slices.source.ones ? panels_kernel<Round<1, 8, true>, T> : panels_kernel<Round<1, 8>, T>,
-      {gpu.multiprocessors(), panel_threads, sizeof(T) * (panels.width + 1)},
-      with_values(panels.slices, values.sliced), panels.first_slices.view(), panels.shares.data(),
-      panels.width, gathered, values.sums.data());
+  kernel::launch(gpu,
+                 panels.slices.source.ones ? panels_kernel<Round<1, 12, true, true>, T>
+                                           : panels_kernel<Round<1, 10, false, true>, T>,
+                 {gpu.multiprocessors(), panel_threads, sizeof(T) * (panels.width + 1)},
+                 with_values(panels.slices, values.sliced), panels.first_slices.view(), panels.shares.data(),
+                 panels.width, gathered, values.sums.data());
   kernel::launch(gpu, links_kernel<T>, {ceil_div(panels.links.rows * row_lanes, link_threads), link_threads},
                  panels.links.view(), panels.linked_rows.data(), values.sums.data(), y);
 }

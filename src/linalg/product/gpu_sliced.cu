@@ -7,7 +7,7 @@ namespace {
 constexpr int threads = 128;
 
 template <class Shape, Real T>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, Shape::resident)
     multiply_kernel(SlicedView<T> matrix, const T* __restrict__ x, T* __restrict__ y, DotsWanted<T> dots) {
   const auto end = static_cast<int>(matrix.table.size());
   for_slices(matrix.table.data(), static_cast<int>(warp_in_grid()), end, warps_in_grid(),

@@ -13,15 +13,20 @@
 namespace headrace::linalg {
 
 /// What a lane takes at a time. `Block` is 0 for the sizes that have no code of their own.
-template <int Block, int Slots, bool Ones = false>
+template <int Block, int Slots, bool Ones = false, bool InPanel = false>
 struct Round {
   static constexpr int slots = Slots;
   static constexpr bool ones = Ones;
+  /// The coding is narrow, and counts from 0.
+  static constexpr bool in_panel = InPanel;
+  /// Blocks of 128 threads that a multiprocessor is to hold. Untold, the compiler saves registers by taking
+  /// loads in turn.
+  static constexpr int resident = Block == 3 ? 6 : Ones ? 10 : 8;
   /// Values of a slot.
   static constexpr int run = Block == 0 ? 1 : Block;
   static constexpr int terms = slots * run;
 
-  __device__ static int block(int stored) { return Block == 0 ? stored : Block; }
+  __device__ static constexpr int block(int stored) { return Block == 0 ? stored : Block; }
 };
 
 /// Calls `step` with the Round for such blocks. Longer rounds need more registers, which lets fewer warps
@@ -63,28 +68,25 @@ inline kernel::LaunchShape shape_for_slices(const GpuExecutor& gpu, std::int64_t
   return a_warp_each(ceil_div(slices, a_warp), threads);
 }
 
-/// The block columns of a lane's next slots. Those past the slice's end repeat the last.
-template <int Slots>
+/// The block columns of a lane's next slots. Those past the slice's end repeat the last. It has no branch,
+/// across which the compiler would not overlap the loads.
+template <class Shape>
 __device__ __forceinline__ void load_columns(const Slice& slice, const Index* words, int first_slot,
-                                             Index own_block_row, Index (&columns)[Slots]) {
-  const int last = slice.width() - 1;
-  if (slice.coding() == Coding::wide) {
+                                             Index own_block_row, Index (&columns)[Shape::slots]) {
+  const bool wide = slice.coding() == Coding::wide;
+  const bool narrow = Shape::in_panel || slice.coding() == Coding::narrow;
+  const auto* const halves = reinterpret_cast<const std::uint16_t*>(words + slice.width()) + this_lane();
+  const Index* const own_words = wide ? words + this_lane() : words;
+  Index steps[Shape::slots];
 #pragma unroll
-    for (int slot = 0; slot < Slots; ++slot) {
-      columns[slot] = __ldcs(words + min(first_slot + slot, last) * slice.lanes() + this_lane());
-    }
-  } else if (slice.coding() == Coding::narrow) {
-    const auto* const halves = reinterpret_cast<const std::uint16_t*>(words + slice.width()) + this_lane();
+  for (int slot = 0; slot < Shape::slots; ++slot) {
+    const int place = min(first_slot + slot, slice.width() - 1);
+    columns[slot] = Shape::in_panel ? 0 : __ldcs(own_words + place * (wide ? slice.lanes() : 1));
+    steps[slot] = narrow ? __ldcs(halves + place * slice.lanes()) : wide ? 0 : own_block_row;
+  }
 #pragma unroll
-    for (int slot = 0; slot < Slots; ++slot) {
-      const int place = min(first_slot + slot, last);
-      columns[slot] = __ldg(words + place) + __ldcs(halves + place * slice.lanes());
-    }
-  } else {
-#pragma unroll
-    for (int slot = 0; slot < Slots; ++slot) {
-      columns[slot] = __ldg(words + min(first_slot + slot, last)) + own_block_row;
-    }
+  for (int slot = 0; slot < Shape::slots; ++slot) {
+    columns[slot] += steps[slot];
   }
 }
 
@@ -127,7 +129,7 @@ __device__ __forceinline__ T row_sums(const SlicedView<T>& matrix, const Slice& 
                                      : __ldcs(matrix.values + first + (slot * block + term % run) * lanes);
       }
       if (within == 0) {
-        load_columns(slice, words, first_slot, own_block_row, block_columns);
+        load_columns<Shape>(slice, words, first_slot, own_block_row, block_columns);
       }
       Index columns[Shape::terms];
       T elements[Shape::terms];

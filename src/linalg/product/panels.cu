@@ -6,11 +6,12 @@
 #include "headrace/core/sort.hpp"
 #include "linalg/product/panels.hpp"
 #include "linalg/sparse/loops.hpp"
-#include "linalg/sparse/tune.hpp"
 
 namespace headrace::linalg {
 namespace {
 
+/// Of 256 KiB, this leaves the cache enough for the loads that are in flight.
+constexpr int widest_panel = 24'576;
 constexpr int most_panels = 63;
 constexpr int longest_segment = 1024;
 constexpr int lane_entries = longest_segment / slice_lanes;
@@ -30,7 +31,8 @@ struct Eligibility {
 
 Eligibility plan_panels(GpuExecutor& gpu, const Pattern& pattern, View<const Index> falling_counts,
                         int width) {
-  const std::int64_t least_expected = tune("EXPECT", 5);
+  constexpr std::int64_t least_expected = 5;
+  constexpr Offset least_uses = 16;
   const Buffer<Offset> before =
       offsets_of(gpu, std::min<std::int64_t>(pattern.columns, most_panels * width),
                  [=] __device__(std::int64_t rank) { return Offset{falling_counts[rank]}; });
@@ -44,7 +46,7 @@ Eligibility plan_panels(GpuExecutor& gpu, const Pattern& pattern, View<const Ind
   Eligibility plan{.width = width};
   // Loading a panel is worth its while only if each element is used many times.
   for (const Offset count : shares.download()) {
-    if (count >= tune("USES", 16) * width) {
+    if (count >= least_uses * width) {
       plan.least_length[plan.panels++] =
           static_cast<Index>(ceil_div(least_expected * pattern.entries(), count));
     }
@@ -132,8 +134,8 @@ void slice_segments(GpuExecutor& gpu, int count, View<const Index> panel_of, boo
 
 /// Cuts the slices into a share for each multiprocessor. The unit of work is a slot.
 void share_out(GpuExecutor& gpu, Panels& panels) {
-  const Offset a_slice = tune("SLICE", 8);
-  const Offset a_panel = tune("LOAD", 2048);
+  constexpr Offset a_slice = 4;
+  constexpr Offset a_panel = 1024;
   panels.shares = Buffer<int>(gpu, gpu.multiprocessors() + 1);
   const View<const Slice> table = panels.slices.table.view();
   const View<const int> first_slices = panels.first_slices.view();
@@ -188,13 +190,13 @@ std::unique_ptr<Panels> split_off_panels(GpuExecutor& gpu, const Pattern& patter
   constexpr std::int64_t least_entries_a_multiprocessor = 50'000;
   // The sort's input and output, and the lists.
   constexpr std::int64_t bytes_an_entry = 48;
-  if (pattern.entries() < tune("LEAST", least_entries_a_multiprocessor) * gpu.multiprocessors() ||
+  if (pattern.entries() < least_entries_a_multiprocessor * gpu.multiprocessors() ||
       pattern.entries() > INT32_MAX || gpu.available_memory() < bytes_an_entry * pattern.entries()) {
     return nullptr;
   }
   auto panels = std::make_unique<Panels>();
-  panels->width = static_cast<int>(
-      std::min<std::int64_t>(tune("PANEL", 24'576), gpu.max_shared_memory() / 9 / 256 * 256));
+  panels->width =
+      static_cast<int>(std::min<std::int64_t>(widest_panel, gpu.max_shared_memory() / 9 / 256 * 256));
   Buffer<Index> counts = count_in_columns(gpu, pattern);
   const Buffer<Index> by_use = falling_order(gpu, counts.view());
   const Eligibility plan = plan_panels(gpu, pattern, counts.view(), panels->width);

@@ -9,25 +9,22 @@ namespace headrace::linalg {
 template <Real T>
 double find_residual(ThisExecutor& device, SumSpace& space, const Residual<T>& residual) {
   const Pattern pattern = residual.matrix.pattern;
-  const Sums<1> square =
-      total_of<1>(device, space, pattern.rows, [=] HEADRACE_KERNEL(std::int64_t row, Sums<1>& sums) {
+  // Short rows are best left to one thread each.
+  const int parts = residual.x != nullptr && pattern.entries() > 2 * row_parts * pattern.rows ? row_parts : 1;
+  const Sums<1> square = total_of<1>(
+      device, space, pattern.rows * parts, [=] HEADRACE_KERNEL(std::int64_t index, Sums<1>& sums) {
+        const std::int64_t row = parts == 1 ? index : index / row_parts;
+        const Offset end = residual.x == nullptr ? 0 : pattern.offsets[row + 1];
         double product = 0;
-        if (residual.x != nullptr) {
-          // Several at a time, or on a GPU their lines would leave the cache between one entry and the next.
-          constexpr int at_once = 8;
-          const Offset end = pattern.offsets[row + 1];
-          for (Offset first = pattern.offsets[row]; first < end; first += at_once) {
-            for (Offset entry = first; entry < first + at_once; ++entry) {
-              const Offset inside = std::min(entry, end - 1);
-              const double term =
-                  double{residual.matrix.values[inside]} * residual.x[pattern.indices[inside]];
-              product += entry < end ? term : 0;
-            }
-          }
+        for (Offset entry = pattern.offsets[row] + index - row * parts; entry < end; entry += parts) {
+          product += double{residual.matrix.values[entry]} * residual.x[pattern.indices[entry]];
         }
-        const double difference = (residual.b[row] - product) / residual.unit;
-        residual.r[residual.places(row)] = static_cast<T>(difference);
-        sums[0] += difference * difference;
+        const double difference =
+            (residual.b[row] - (parts == 1 ? product : add_parts(product))) / residual.unit;
+        if (index == row * parts) {
+          residual.r[residual.places(row)] = static_cast<T>(difference);
+          sums[0] += difference * difference;
+        }
       });
   return std::sqrt(square[0]);
 }

@@ -73,7 +73,27 @@ void sum_each(CpuExecutor& cpu, SumSpace& /*space*/, std::int64_t count, const B
   finish(totals);
 }
 
-#ifdef HEADRACE_COMPILING_FOR_GPU
+#ifndef HEADRACE_COMPILING_FOR_GPU
+
+inline constexpr int row_parts = 1;
+
+inline double add_parts(double part) {
+  return part;
+}
+
+#else
+
+/// Calls of a loop's body that share one row, so that they read whole sectors of it. They have neighbouring
+/// indices.
+inline constexpr int row_parts = 8;
+
+/// Gives each of those calls the sum of all.
+__device__ inline double add_parts(double part) {
+  for (int distance = 1; distance < row_parts; distance *= 2) {
+    part += __shfl_xor_sync(((1U << row_parts) - 1) << (this_lane() & -row_parts), part, distance);
+  }
+  return part;
+}
 
 inline constexpr int loop_threads = 256;
 
