@@ -22,13 +22,16 @@ constexpr Choices<CholAlgorithm, 4> algorithms{{{"auto", CholAlgorithm::automati
                                                 {"hybrid", CholAlgorithm::hybrid}}};
 
 /// The largest |b - A x| / |b| among the columns. A is symmetric, so its columns serve as rows.
-double worst_residual(CpuExecutor& cpu, const DenseMatrix& matrices, const DenseMatrix& b, const DenseMatrix& x) {
+double worst_residual(CpuExecutor& cpu, const DenseMatrix& matrices, const DenseMatrix& b,
+                      const DenseMatrix& x) {
   const std::int64_t size = matrices.rows;
   std::vector<double> differences(b.values.size());
   cpu.parallel_for(std::ssize(differences), 1 + 65536 / size, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) {
       const auto row = matrices.values.begin() + (index / (size * b.columns) * size + index % size) * size;
-      differences[index] = b.values[index] - std::transform_reduce(row, row + size, x.values.begin() + index / size * size, 0.0);
+      differences[index] =
+          b.values[index] -
+          std::transform_reduce(row, row + size, x.values.begin() + index / size * size, 0.0);
     }
   });
   double worst = 0;
@@ -43,7 +46,8 @@ double worst_residual(CpuExecutor& cpu, const DenseMatrix& matrices, const Dense
 std::vector<double> log_determinants(const DenseMatrix& factors) {
   std::vector<double> sums(factors.count, 0);
   for (std::int64_t column = 0; column < factors.count * factors.rows; ++column) {
-    sums[column / factors.rows] += 2 * std::log(factors.values[column * factors.rows + column % factors.rows]);
+    sums[column / factors.rows] +=
+        2 * std::log(factors.values[column * factors.rows + column % factors.rows]);
   }
   return sums;
 }
@@ -51,46 +55,58 @@ std::vector<double> log_determinants(const DenseMatrix& factors) {
 class CholCommand : public Command {
  public:
   Usage usage() override {
-    return {.description = "The Cholesky factor L of a dense symmetric positive definite matrix, A = L L', or of each in a "
-                           "stack. It writes L, or with --rhs the solution. For a large sparse matrix use 'linalg solve'.",
-            .arguments = {{"A", "A matrix in any format, a table of numbers, or a stack of matrices in .npy", store(file_)}},
-            .groups = {{.title = "Cholesky",
-                        .flags = {{.name = "--rhs",
-                                   .value = "FILE",
-                                   .help = "Solve A x = b, for one or more columns; or row-sums, which is A times ones. For a "
-                                           "stack it has a row for each matrix, or is a stack too",
-                                   .by_default = "none",
-                                   .set = {store(rhs_), {"row-sums"}}},
-                                  {.name = "--factor",
-                                   .value = "FILE",
-                                   .help = "Write L here, beside the solution",
-                                   .by_default = "none",
-                                   .set = store(factor_file_)},
-                                  {.name = "--algorithm",
-                                   .value = "NAME",
-                                   .help = "tiles: our own kernels, on either device\n"
-                                           "cusolver: on a GPU\n"
-                                           "hybrid: CPU panels under GPU updates, also for a matrix beyond the GPU's memory",
-                                   .by_default = "auto: the fastest for the size",
-                                   .set = store(options_.algorithm, one_of(algorithms))},
-                                  precision_flag(single_), format_flag(format_)}}},
-            .examples = {"headrace linalg chol examples/linalg/stiffness.mtx --rhs examples/linalg/load.txt --json"}};
+    return {
+        .description =
+            "The Cholesky factor L of a dense symmetric positive definite matrix, A = L L', or of each in a "
+            "stack. It writes L, or with --rhs the solution. For a large sparse matrix use 'linalg solve'.",
+        .arguments = {{"A", "A matrix in any format, a table of numbers, or a stack of matrices in .npy",
+                       store(file_)}},
+        .groups =
+            {{.title = "Cholesky",
+              .flags =
+                  {{.name = "--rhs",
+                    .value = "FILE",
+                    .help =
+                        "Solve A x = b, for one or more columns; or row-sums, which is A times ones. For a "
+                        "stack it has a row for each matrix, or is a stack too",
+                    .by_default = "none",
+                    .set = {store(rhs_), {"row-sums"}}},
+                   {.name = "--factor",
+                    .value = "FILE",
+                    .help = "Write L here, beside the solution",
+                    .by_default = "none",
+                    .set = store(factor_file_)},
+                   {.name = "--algorithm",
+                    .value = "NAME",
+                    .help = "tiles: our own kernels, on either device\n"
+                            "cusolver: on a GPU\n"
+                            "hybrid: CPU panels under GPU updates, also for a matrix beyond the GPU's memory",
+                    .by_default = "auto: the fastest for the size",
+                    .set = store(options_.algorithm, one_of(algorithms))},
+                   precision_flag(single_),
+                   format_flag(format_)}}},
+        .examples = {
+            "headrace linalg chol examples/linalg/stiffness.mtx --rhs examples/linalg/load.txt --json"}};
   }
 
   ExitStatus run(Invocation& invocation) override {
     const Paths inputs = checked_inputs({file_, rhs_});
     io::Output* const output = invocation.open_result(inputs);
-    io::Output* const factor_output = factor_file_.empty() ? nullptr : &invocation.open_output(factor_file_, inputs);
+    io::Output* const factor_output =
+        factor_file_.empty() ? nullptr : &invocation.open_output(factor_file_, inputs);
     DenseMatrix factors = linalg::read_dense(invocation.cpu(), io::Input(file_, invocation.cancellation()));
     if (factors.rows != factors.columns || factors.values.empty()) {
-      throw InputError(fmt::format("Cholesky needs a square matrix, and {} is {} by {}{}", file_.string(), factors.rows,
-                                   factors.columns, factors.count == 0 ? ", and empty" : ""));
+      throw InputError(factors.values.empty()
+                           ? fmt::format("{} has no elements", file_.string())
+                           : fmt::format("Cholesky needs a square matrix, and {} is {} by {}", file_.string(),
+                                         factors.rows, factors.columns));
     }
     const DenseMatrix matrices = rhs_.empty() ? DenseMatrix() : factors;
     bool as_rows = false;
     const DenseMatrix b = rhs_.empty() ? DenseMatrix() : right_hand_side(invocation, matrices, as_rows);
     DenseMatrix x = b;
-    const linalg::CholReport report = single_ ? factor<float>(invocation, factors, x) : factor<double>(invocation, factors, x);
+    const linalg::CholReport report =
+        single_ ? factor<float>(invocation, factors, x) : factor<double>(invocation, factors, x);
 
     Figures& figures = invocation.figures();
     const std::vector<double> determinants = log_determinants(factors);
@@ -105,17 +121,22 @@ class CholCommand : public Command {
     write_array(invocation, output, rhs_.empty() ? factors : x, format_, single_);
     write_array(invocation, factor_output, factors, format_, single_);
     invocation.set_device(report.device);
-    if (!std::isfinite(residual)) {
-      invocation.error("the solution overflows; try scaling the matrix or the right-hand side");
+    constexpr double useless = 0.1;
+    if (!(residual < (single_ ? 1e-3 : 1e-8))) {
+      const std::string message = fmt::format(
+          "the solution leaves a residual of {:.3g}: the matrix is nearly singular, or too badly scaled",
+          residual);
+      residual < useless ? invocation.warn(message) : invocation.error(message);
     }
-    return std::isfinite(residual) ? ExitStatus::done : ExitStatus::no_result;
+    return residual < useless ? ExitStatus::done : ExitStatus::no_result;
   }
 
  private:
   /// Between a table with a row for each matrix and a stack of single columns.
   static DenseMatrix transposed(const DenseMatrix& from) {
     const std::int64_t columns = from.stacked ? from.count : from.columns;
-    DenseMatrix to = from.stacked ? DenseMatrix{from.count, from.rows} : DenseMatrix{from.columns, 1, from.rows, true};
+    DenseMatrix to =
+        from.stacked ? DenseMatrix{from.count, from.rows} : DenseMatrix{from.columns, 1, from.rows, true};
     to.values.resize(from.values.size());
     for (std::int64_t index = 0; index < std::ssize(to.values); ++index) {
       to.values[index % from.rows * columns + index / from.rows] = from.values[index];
@@ -140,16 +161,17 @@ class CholCommand : public Command {
     as_rows = !b.stacked;
     b = as_rows && !b.values.empty() ? transposed(b) : b;
     if (b.rows != size || b.count != matrices.count || b.values.empty()) {
-      throw InputError(fmt::format("{0}: the right-hand sides of this stack must be {1} by {2}, or {1} by {2} by any number",
-                                   rhs_.string(), matrices.count, size));
+      throw InputError(fmt::format(
+          "{0}: the right-hand sides of this stack must be {1} by {2}, or {1} by {2} by any number",
+          rhs_.string(), matrices.count, size));
     }
     return b;
   }
 
   template <linalg::Real T>
   linalg::CholReport factor(Invocation& invocation, DenseMatrix& matrices, DenseMatrix& x) const {
-    std::vector<T> values = in_precision<T>(std::move(matrices.values));
-    std::vector<T> solution = in_precision<T>(std::move(x.values));
+    std::vector<T> values = in_precision<T>(invocation, std::move(matrices.values));
+    std::vector<T> solution = in_precision<T>(invocation, std::move(x.values));
     Context& context = invocation.begin_compute();
     const linalg::SquareMatrices<T> squares{view_of(values), matrices.rows, matrices.count};
     const linalg::CholReport report = chol(context, squares, options_);

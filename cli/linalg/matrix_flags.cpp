@@ -34,7 +34,8 @@ double parse_tolerance(std::string_view text) {
 }  // namespace
 
 Argument matrix_argument(std::filesystem::path& path, std::string name) {
-  return {std::move(name), "Matrix Market, Harwell-Boeing, Rutherford-Boeing, .npz, .npy, an edge list or a METIS graph",
+  return {std::move(name),
+          "Matrix Market, Harwell-Boeing, Rutherford-Boeing, .npz, .npy, an edge list or a METIS graph",
           store(path)};
 }
 
@@ -49,10 +50,11 @@ Flag precision_flag(bool& single) {
 Flag storage_flag(Storage& storage) {
   return {.name = "--storage",
           .value = "NAME",
-          .help = "csr: as given, in tiles of equal work\n"
-                  "sell: sliced ELL with compressed indices\n"
-                  "hmec: rows sorted by length into ELL blocks, the longest in CSR\n"
-                  "bhyb: sliced ELL of blocks, the longest rows in CSR",
+          .help =
+              "csr: as given, in tiles of equal work\n"
+              "sell: sliced ELL with compressed indices\n"
+              "hmec: rows sorted by length into ELL blocks, the longest in CSR\n"
+              "bhyb: sliced ELL of blocks, the longest rows in CSR",
           .by_default = "auto: by the structure",
           .set = store(storage, one_of(storages))};
 }
@@ -90,11 +92,12 @@ Flag tolerance_flag(std::optional<double>& tolerance, std::string help, std::str
 }
 
 Flag iterations_flag(std::int64_t& iterations) {
-  return {.name = "--max-iter",
-          .value = "N",
-          .help = "Give up after so many iterations",
-          .by_default = std::to_string(iterations),
-          .set = store(iterations, [](std::string_view text) { return parse_whole_number(text, 0, INT32_MAX); })};
+  return {
+      .name = "--max-iter",
+      .value = "N",
+      .help = "Give up after so many iterations",
+      .by_default = std::to_string(iterations),
+      .set = store(iterations, [](std::string_view text) { return parse_whole_number(text, 0, INT32_MAX); })};
 }
 
 linalg::MatrixFile read_matrix(Invocation& invocation, const std::filesystem::path& path) {
@@ -112,8 +115,9 @@ linalg::DenseMatrix read_columns(Invocation& invocation, const std::filesystem::
     std::swap(array.rows, array.columns);
   }
   if (array.rows != rows || array.columns == 0 || array.count != 1) {
-    throw InputError(fmt::format("{}: {} must have {} rows, as the matrix needs, and it is {}{} by {}", file, name, rows,
-                                 array.count == 1 ? "" : fmt::format("{} by ", array.count), array.rows, array.columns));
+    throw InputError(fmt::format("{}: {} must have {} rows, as the matrix needs, and it is {}{} by {}", file,
+                                 name, rows, array.count == 1 ? "" : fmt::format("{} by ", array.count),
+                                 array.rows, array.columns));
   }
   return array;
 }
@@ -128,21 +132,34 @@ Paths checked_inputs(const Paths& paths) {
 void write_array(Invocation& invocation, io::Output* output, const linalg::DenseMatrix& array,
                  std::optional<DenseFormat> format, bool single) {
   if (output != nullptr) {
-    write_dense(invocation.cpu(), *output, array, format.value_or(linalg::dense_format_of(output->name())), single);
+    write_dense(invocation.cpu(), *output, array, format.value_or(linalg::dense_format_of(output->name())),
+                single);
   }
 }
 
-PlotFile::PlotFile(Invocation& invocation, const std::optional<std::filesystem::path>& path, const Paths& inputs) {
+PlotFile::PlotFile(Invocation& invocation, const std::optional<std::filesystem::path>& path,
+                   const Paths& inputs) {
   if (path) {
     format_ = io::image_format_of(*path);
     output_ = &invocation.open_output(*path, inputs);
   }
 }
 
-std::vector<float> to_single(const std::vector<double>& values) {
-  const auto too_large = [](double value) { return std::abs(value) > std::numeric_limits<float>::max(); };
-  if (const auto found = std::ranges::find_if(values, too_large); found != values.end()) {
-    throw InputError(fmt::format("{} is too large for single precision; use --precision double", *found));
+std::vector<float> to_single(Invocation& invocation, const std::vector<double>& values) {
+  using Limits = std::numeric_limits<float>;
+  double largest = 0;
+  std::int64_t too_small = 0;
+  for (const double value : values) {
+    largest = std::max(largest, std::abs(value));
+    too_small += value != 0 && std::abs(value) < Limits::min() ? 1 : 0;
+  }
+  if (largest > Limits::max() || (too_small > 0 && largest < Limits::min() / Limits::epsilon())) {
+    throw InputError(fmt::format("{:g} is too {} for single precision; use --precision double", largest,
+                                 largest > 1 ? "large" : "small"));
+  }
+  if (too_small > 0) {
+    invocation.warn(
+        fmt::format("{} values are too small for single precision, and lose digits or become 0", too_small));
   }
   return {values.begin(), values.end()};
 }

@@ -53,13 +53,13 @@ class PlotFile {
   io::Output* output_ = nullptr;
 };
 
-/// Throws InputError for a number that single precision cannot hold.
-std::vector<float> to_single(const std::vector<double>& values);
+/// Throws InputError if the largest is outside single precision's range, and warns if others are.
+std::vector<float> to_single(Invocation& invocation, const std::vector<double>& values);
 
 template <linalg::Real T>
-std::vector<T> in_precision(std::vector<double> values) {
+std::vector<T> in_precision(Invocation& invocation, std::vector<double> values) {
   if constexpr (std::is_same_v<T, float>) {
-    return to_single(values);
+    return to_single(invocation, values);
   } else {
     return values;
   }
@@ -75,9 +75,9 @@ std::vector<double> in_double(std::vector<T> values) {
 }
 
 template <linalg::Real T>
-linalg::SparseMatrix<T> in_precision(linalg::SparseMatrix<double> matrix) {
+linalg::SparseMatrix<T> in_precision(Invocation& invocation, linalg::SparseMatrix<double> matrix) {
   return {matrix.rows, matrix.columns, std::move(matrix.offsets), std::move(matrix.indices),
-          in_precision<T>(std::move(matrix.values))};
+          in_precision<T>(invocation, std::move(matrix.values))};
 }
 
 /// Without overflow.

@@ -35,8 +35,8 @@ constexpr Choices<Ordering, 5> orderings{{{"auto", Ordering::automatic},
 linalg::DenseMatrix row_sums(const linalg::SparseMatrix<double>& matrix) {
   linalg::DenseMatrix sums{.rows = matrix.rows, .columns = 1, .values = std::vector<double>(matrix.rows)};
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
-    sums.values[row] =
-        std::accumulate(matrix.values.begin() + matrix.offsets[row], matrix.values.begin() + matrix.offsets[row + 1], 0.0);
+    sums.values[row] = std::accumulate(matrix.values.begin() + matrix.offsets[row],
+                                       matrix.values.begin() + matrix.offsets[row + 1], 0.0);
   }
   return sums;
 }
@@ -66,11 +66,14 @@ void add_figures(Figures& figures, const linalg::SolveReport& report) {
 class SolveCommand : public Command {
  public:
   Usage usage() override {
-    return {.description = "Solves A x = b for a sparse A, and writes x. The residual that it reports is computed anew from "
-                           "that x. If it is above the tolerance, or if A is singular, the status is 1.",
-            .arguments = {matrix_argument(file_)},
-            .groups = {system_flags(), method_flags()},
-            .examples = {"headrace linalg solve examples/linalg/stiffness.mtx --rhs row-sums --method cg --plot cg.png --json"}};
+    return {
+        .description =
+            "Solves A x = b for a sparse A, and writes x. The residual that it reports is computed anew from "
+            "that x. If it is above the tolerance, or if ldlt finds A singular, the status is 1.",
+        .arguments = {matrix_argument(file_)},
+        .groups = {system_flags(), method_flags()},
+        .examples = {"headrace linalg solve examples/linalg/stiffness.mtx --rhs row-sums --method cg --plot "
+                     "cg.png --json"}};
   }
 
   ExitStatus run(Invocation& invocation) override {
@@ -84,12 +87,15 @@ class SolveCommand : public Command {
       options_.analysis.block = file.block;
     }
     invocation.figures().add("rows", file.matrix.rows);
-    const linalg::SolveReport report = single_ ? solve<float>(invocation, file, b, x) : solve<double>(invocation, file, b, x);
+    const linalg::SolveReport report =
+        single_ ? solve<float>(invocation, file, b, x) : solve<double>(invocation, file, b, x);
 
     invocation.begin_write();
     invocation.warn(report.notes);
     if (report.factors.shift > 0) {
-      invocation.warn(fmt::format("the incomplete factorisation broke down, so it is that of A + {:g} diag(A)", report.factors.shift));
+      invocation.warn(
+          fmt::format("the incomplete factorisation broke down, so it is that of A + {:g} diag(A)",
+                      report.factors.shift));
     }
     if (!report.converged()) {
       invocation.error(report.message);
@@ -99,8 +105,9 @@ class SolveCommand : public Command {
       plot.write(convergence_plot(report, file_.filename().string()));
     }
     if (invocation.options().output && report.converged()) {
-      invocation.narrate(fmt::format("{} converged: {} iterations, residual {:.2e}\n", to_string(report.plan.options.method),
-                                     report.iterations, report.residual));
+      invocation.narrate(fmt::format("{} converged: {} iterations, residual {:.2e}\n",
+                                     to_string(report.plan.options.method), report.iterations,
+                                     report.residual));
     }
     add_figures(invocation.figures(), report);
     invocation.set_device(report.plan.device);
@@ -115,39 +122,48 @@ class SolveCommand : public Command {
                        .help = "b, of one or more columns; or row-sums, which is A times ones; or ones",
                        .by_default = "that of a Harwell-Boeing file, else row-sums",
                        .set = {store(rhs_), {"row-sums", "ones"}}},
-                      {.name = "--x0", .value = "FILE", .help = "The first guess", .by_default = "zeros", .set = store(guess_)},
-                      tolerance_flag(options_.stop.tolerance, "On |b - Ax| / |b|", "1e-8, or 1e-5 in single precision"),
-                      iterations_flag(options_.stop.max_iterations), precision_flag(single_), format_flag(format_),
+                      {.name = "--x0",
+                       .value = "FILE",
+                       .help = "The first guess",
+                       .by_default = "zeros",
+                       .set = store(guess_)},
+                      tolerance_flag(options_.stop.tolerance, "On |b - Ax| / |b|",
+                                     "1e-8, or 1e-5 in single precision"),
+                      iterations_flag(options_.stop.max_iterations),
+                      precision_flag(single_),
+                      format_flag(format_),
                       plot_flag(plot_, "the residual at each iteration")}};
   }
 
   FlagGroup method_flags() {
     linalg::AnalysisOptions& analysis = options_.analysis;
-    return {.title = "Method",
-            .flags = {{.name = "--method",
-                       .value = "NAME",
-                       .help = "cg: for a symmetric definite matrix\n"
-                               "bicgstab, gmres: for any\n"
-                               "ldlt: direct, for any symmetric matrix",
-                       .by_default = "auto: by the matrix, and a sturdier one if that fails",
-                       .set = store(analysis.method, one_of(methods))},
-                      {.name = "--pc",
-                       .value = "NAME",
-                       .help = "The preconditioner: none, jacobi, ic0 or ilu0",
-                       .by_default = "auto: ic0 for cg, and ilu0 for bicgstab and gmres",
-                       .set = store(analysis.preconditioner, one_of(preconditioners))},
-                      {.name = "--order",
-                       .value = "NAME",
-                       .help = "Of the rows in a factorisation: natural, amd, color or metis",
-                       .by_default = "auto: amd or metis for ldlt; else natural on the CPU, and color on a GPU",
-                       .set = store(analysis.ordering, one_of(orderings))},
-                      block_flag(analysis.block, "Make ic0 and ilu0 work on square blocks of this size"),
-                      storage_flag(analysis.storage),
-                      {.name = "--restart",
-                       .value = "N",
-                       .help = "Of gmres",
-                       .by_default = "50, or up to 1000 for a small matrix",
-                       .set = store(options_.stop.restart, [](std::string_view text) { return parse_count(text, 100'000); })}}};
+    return {
+        .title = "Method",
+        .flags = {{.name = "--method",
+                   .value = "NAME",
+                   .help = "cg: for a symmetric definite matrix\n"
+                           "bicgstab, gmres: for any\n"
+                           "ldlt: direct, for any symmetric matrix",
+                   .by_default = "auto: by the matrix, and a sturdier one if that fails",
+                   .set = store(analysis.method, one_of(methods))},
+                  {.name = "--pc",
+                   .value = "NAME",
+                   .help = "The preconditioner: none, jacobi, ic0 or ilu0",
+                   .by_default = "auto: ic0 for cg, and ilu0 for bicgstab and gmres",
+                   .set = store(analysis.preconditioner, one_of(preconditioners))},
+                  {.name = "--order",
+                   .value = "NAME",
+                   .help = "Of the rows in a factorisation: natural, amd, color or metis",
+                   .by_default = "auto: amd or metis for ldlt; else natural on the CPU, and color on a GPU",
+                   .set = store(analysis.ordering, one_of(orderings))},
+                  block_flag(analysis.block, "Make ic0 and ilu0 work on square blocks of this size"),
+                  storage_flag(analysis.storage),
+                  {.name = "--restart",
+                   .value = "N",
+                   .help = "Of gmres",
+                   .by_default = "50, or up to 1000 for a small matrix",
+                   .set = store(options_.stop.restart,
+                                [](std::string_view text) { return parse_count(text, 100'000); })}}};
   }
 
   linalg::DenseMatrix right_hand_side(Invocation& invocation, linalg::MatrixFile& file) const {
@@ -159,10 +175,15 @@ class SolveCommand : public Command {
       invocation.warn("without --rhs, b is the row sums of A, so that x is all ones");
     }
     if (rhs_.empty() || rhs_ == "row-sums") {
-      return row_sums(file.matrix);
+      linalg::DenseMatrix sums = row_sums(file.matrix);
+      if (norm_of(view_of(sums.values)) < 1e-15 * norm_of(view_of(file.matrix.values))) {
+        invocation.warn("the row sums vanish, so A is singular or nearly so, and b is zero or only rounding");
+      }
+      return sums;
     }
-    return rhs_ == "ones" ? linalg::DenseMatrix{.rows = rows, .columns = 1, .values = std::vector<double>(rows, 1)}
-                          : read_columns(invocation, rhs_, rows, "the right-hand side");
+    return rhs_ == "ones"
+               ? linalg::DenseMatrix{.rows = rows, .columns = 1, .values = std::vector<double>(rows, 1)}
+               : read_columns(invocation, rhs_, rows, "the right-hand side");
   }
 
   linalg::DenseMatrix first_guess(Invocation& invocation, const linalg::DenseMatrix& b) {
@@ -172,17 +193,20 @@ class SolveCommand : public Command {
     }
     linalg::DenseMatrix x = read_columns(invocation, guess_, b.rows, "the first guess");
     if (x.columns != b.columns) {
-      throw InputError(fmt::format("the first guess has {} columns, and the right-hand side has {}", x.columns, b.columns));
+      throw InputError(fmt::format("the first guess has {} columns, and the right-hand side has {}",
+                                   x.columns, b.columns));
     }
     return x;
   }
 
   template <linalg::Real T>
-  linalg::SolveReport solve(Invocation& invocation, linalg::MatrixFile& file, linalg::DenseMatrix& b, linalg::DenseMatrix& x) const {
-    const linalg::SparseMatrix<T> matrix = in_precision<T>(std::move(file.matrix));
-    const std::vector<T> given = in_precision<T>(std::move(b.values));
-    std::vector<T> solution = in_precision<T>(std::move(x.values));
-    linalg::SolveReport report = linalg::solve(invocation.begin_compute(), matrix.view(), view_of(given), view_of(solution), options_);
+  linalg::SolveReport solve(Invocation& invocation, linalg::MatrixFile& file, linalg::DenseMatrix& b,
+                            linalg::DenseMatrix& x) const {
+    const linalg::SparseMatrix<T> matrix = in_precision<T>(invocation, std::move(file.matrix));
+    const std::vector<T> given = in_precision<T>(invocation, std::move(b.values));
+    std::vector<T> solution = in_precision<T>(invocation, std::move(x.values));
+    linalg::SolveReport report =
+        linalg::solve(invocation.begin_compute(), matrix.view(), view_of(given), view_of(solution), options_);
     x.values = in_double(std::move(solution));
     return report;
   }

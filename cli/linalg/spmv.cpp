@@ -10,15 +10,17 @@ namespace {
 class SpmvCommand : public Command {
  public:
   Usage usage() override {
-    return {.description = "The product of a sparse matrix and a vector, or each of several columns.",
-            .arguments = {matrix_argument(file_),
-                          {"X", "A file of the vector; or ones, the default; or ramp, which is 1/n, 2/n, ... 1", store(vector_),
-                           Arity::optional}},
-            .groups = {{.title = "Product",
-                        .flags = {storage_flag(options_.storage), block_flag(options_.block, "The size of the matrix's blocks"),
-                                  precision_flag(single_), format_flag(format_)}}},
-            .examples = {"headrace linalg spmv examples/linalg/stiffness.mtx examples/linalg/load.txt -o y.npy",
-                         "headrace linalg spmv examples/linalg/stiffness.mtx ramp --storage hmec --json"}};
+    return {
+        .description = "The product of a sparse matrix and a vector, or each of several columns.",
+        .arguments = {matrix_argument(file_),
+                      {"X", "A file of the vector; or ones, the default; or ramp, which is 1/n, 2/n, ... 1",
+                       store(vector_), Arity::optional}},
+        .groups = {{.title = "Product",
+                    .flags = {storage_flag(options_.storage),
+                              block_flag(options_.block, "The size of the matrix's blocks"),
+                              precision_flag(single_), format_flag(format_)}}},
+        .examples = {"headrace linalg spmv examples/linalg/stiffness.mtx examples/linalg/load.txt -o y.npy",
+                     "headrace linalg spmv examples/linalg/stiffness.mtx ramp --storage hmec --json"}};
   }
 
   ExitStatus run(Invocation& invocation) override {
@@ -57,9 +59,10 @@ class SpmvCommand : public Command {
   }
 
   template <linalg::Real T>
-  std::vector<double> multiply(Invocation& invocation, linalg::MatrixFile& file, linalg::DenseMatrix& columns) const {
-    const linalg::SparseMatrix<T> matrix = in_precision<T>(std::move(file.matrix));
-    const std::vector<T> x = in_precision<T>(std::move(columns.values));
+  std::vector<double> multiply(Invocation& invocation, linalg::MatrixFile& file,
+                               linalg::DenseMatrix& columns) const {
+    const linalg::SparseMatrix<T> matrix = in_precision<T>(invocation, std::move(file.matrix));
+    const std::vector<T> x = in_precision<T>(invocation, std::move(columns.values));
     std::vector<T> y(matrix.rows * columns.columns);
     linalg::Product<T> product(invocation.begin_compute(), matrix.view(), options_);
     for (std::int64_t column = 0; column < columns.columns; ++column) {

@@ -51,6 +51,7 @@ headrace_add_library(linalg
     eig/lanczos.cpp
     eig/shift_invert.cpp
     incomplete/incomplete.cpp
+    ldlt/ldlt.cpp
     pagerank/pagerank.cpp
     product/multiplier.cpp
     product/spmv.cpp

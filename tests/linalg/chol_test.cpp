@@ -11,7 +11,9 @@ namespace {
 /// By the textbook, with zeros above the diagonals.
 std::vector<double> reference_factors(std::vector<double> values, int size) {
   for (std::size_t first = 0; first < values.size(); first += std::size_t{1} * size * size) {
-    const auto at = [&](int row, int column) -> double& { return values[first + std::size_t{1} * column * size + row]; };
+    const auto at = [&](int row, int column) -> double& {
+      return values[first + std::size_t{1} * column * size + row];
+    };
     for (int column = 0; column < size; ++column) {
       for (int before = 0; before < column; ++before) {
         at(before, column) = 0;
@@ -54,7 +56,8 @@ class CholTest : public LinalgTest {
   }
 
   std::vector<CholAlgorithm> algorithms() {
-    return on_gpu() ? std::vector{CholAlgorithm::tiles, CholAlgorithm::cusolver, CholAlgorithm::hybrid} : std::vector{CholAlgorithm::tiles};
+    return on_gpu() ? std::vector{CholAlgorithm::tiles, CholAlgorithm::cusolver, CholAlgorithm::hybrid}
+                    : std::vector{CholAlgorithm::tiles};
   }
 };
 HEADRACE_TEST_ON_ALL_BACKENDS(CholTest);
@@ -90,7 +93,8 @@ TEST_P(CholTest, LeavesTheUpperTriangleIfAsked) {
     const std::vector<double> expected = reference_factors(values, size);
     values[size] = values[std::size_t{size} * size - 2] = std::nan("");
     Buffer<double> resident(executor(), view_of(values));
-    chol<double>(context(), {resident.view(), size, 1, on_gpu() ? Memory::gpu : Memory::host}, {algorithm, true});
+    chol<double>(context(), {resident.view(), size, 1, on_gpu() ? Memory::gpu : Memory::host},
+                 {algorithm, true});
     values = resident.download();
     EXPECT_TRUE(std::isnan(values[size]));
     EXPECT_NEAR(values.back(), expected.back(), 1e-13);
@@ -99,7 +103,8 @@ TEST_P(CholTest, LeavesTheUpperTriangleIfAsked) {
 
 TEST_P(CholTest, NamesTheFirstPivotThatFails) {
   for (const CholAlgorithm algorithm : algorithms()) {
-    for (const auto& [size, pivot] : {std::pair(5, 0), {20, 19}, {100, 64}, {emulated() ? 70 : 600, emulated() ? 33 : 555}}) {
+    for (const auto& [size, pivot] :
+         {std::pair(5, 0), {20, 19}, {100, 64}, {emulated() ? 70 : 600, emulated() ? 33 : 555}}) {
       std::vector<double> values = definite_matrices(size, 3);
       for (const int matrix : {1, 2}) {
         values[(std::size_t{1} * matrix * size + pivot) * size + pivot] = pivot == 0 ? 0 : 1e-3;
@@ -109,17 +114,21 @@ TEST_P(CholTest, NamesTheFirstPivotThatFails) {
         ADD_FAILURE() << "nothing was refused";
       } catch (const NotDefinite& error) {
         EXPECT_EQ(std::pair(error.matrix(), error.pivot()), std::pair(std::int64_t{1}, std::int64_t{pivot}));
-        EXPECT_THAT(error.what(), HasSubstr("matrix 2 of 3 is not positive definite: pivot " + std::to_string(pivot + 1)));
+        EXPECT_THAT(error.what(),
+                    HasSubstr("matrix 2 of 3 is not positive definite: pivot " + std::to_string(pivot + 1)));
       }
     }
   }
 }
 
 TEST_P(CholTest, RefusesWhatIsNotASymmetricMatrix) {
-  const auto refusal_of = [&](std::vector<double> values) { return refusal([&] { chol<double>(context(), {view_of(values), 2}); }); };
+  const auto refusal_of = [&](std::vector<double> values) {
+    return refusal([&] { chol<double>(context(), {view_of(values), 2}); });
+  };
   EXPECT_THAT(refusal_of({2, 1, 0, 2}), HasSubstr("(2, 1) and (1, 2)"));
   EXPECT_THAT(refusal_of({2, 1, 1, std::nan("")}), HasSubstr("not finite at (2, 2)"));
   EXPECT_THAT(refusal_of({2, 1, 1}), HasSubstr("3 elements"));
+  EXPECT_THAT(refusal_of({1, 1, 1, 1 + 3e-16}), HasSubstr("pivot 2"));
 }
 
 }  // namespace

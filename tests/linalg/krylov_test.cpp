@@ -312,6 +312,18 @@ TEST_P(KrylovTest, SaysWhatToTry) {
   EXPECT_THAT(rescued.notes, testing::ElementsAre(HasSubstr("gmres took over")));
 }
 
+TEST_P(KrylovTest, LeavesNoWorseThanItsStart) {
+  const SparseMatrix<double> singular = from_rows({{1, -1, 0}, {-1, 2, -1}, {0, -1, 1}});
+  const std::vector<double> b{1, 0.3, 0.1};
+  x.resize(3);
+  for (const Method method : {bicgstab, gmres}) {
+    const SolveReport report = solve(context(), singular.view(), view_of(b), view_of(x),
+                                     {{method, jacobi}, {.max_iterations = 200}});
+    EXPECT_FALSE(report.converged());
+    EXPECT_LE(distance(times(singular, x), b), 1);
+  }
+}
+
 TEST(KrylovThreads, GiveTheSameBytes) {
   const SparseMatrix<double> matrix = poisson(30);
   const std::vector<double> b = random_vector(matrix.rows, 1);

@@ -17,7 +17,8 @@ class LdltTest : public LinalgTest {
     const std::vector<double> b = times(matrix, random_vector(matrix.rows, 4));
     const std::vector<T> given = converted<T>(b);
     std::vector<T> x(matrix.rows);
-    Factorization<T> factors(Analysis<T>(context(), converted<T>(matrix).view(), {.method = Method::ldlt, .ordering = ordering}));
+    Factorization<T> factors(
+        Analysis<T>(context(), converted<T>(matrix).view(), {.method = Method::ldlt, .ordering = ordering}));
     factors.apply(view_of(given), view_of(x));
     EXPECT_LT(distance(times(matrix, converted<double>(x)), b), sizeof(T) == 4 ? 2e-3 : 1e-10);
     SolveReport report = factors.solve(view_of(given), view_of(x));
@@ -30,7 +31,8 @@ class LdltTest : public LinalgTest {
     Context cpu({.device = Device::cpu()});
     Inertia expected;
     double log_abs_det = 0;
-    for (const double value : eig<double>(cpu, matrix.view(), {}, {.algorithm = EigAlgorithm::dense}).values) {
+    for (const double value :
+         eig<double>(cpu, matrix.view(), {}, {.algorithm = EigAlgorithm::dense}).values) {
       ++(std::abs(value) < 1e-11 ? expected.zero : value > 0 ? expected.positive : expected.negative);
       log_abs_det += std::log(std::abs(value));
     }
@@ -60,7 +62,9 @@ HEADRACE_TEST_ON_ALL_BACKENDS(LdltTest);
 
 TEST_P(LdltTest, GivesTheLaplaciansDeterminant) {
   const int side = emulated() ? 7 : 20;
-  const auto part = [&](int wave) { return 2 - 2 * std::cos(std::numbers::pi * (wave % side + 1) / (side + 1)); };
+  const auto part = [&](int wave) {
+    return 2 - 2 * std::cos(std::numbers::pi * (wave % side + 1) / (side + 1));
+  };
   double expected = 0;
   for (int wave = 0; wave < side * side * side; ++wave) {
     expected += std::log(part(wave) + part(wave / side) + part(wave / side / side));
@@ -77,7 +81,8 @@ TEST_P(LdltTest, PivotsInRandomIndefiniteMatrices) {
   for (const Index size : {1, 2, 5, 33, emulated() ? 90 : 500}) {
     for (const int zeros_every : {1, 2, 1000}) {
       SCOPED_TRACE(testing::Message() << size << " rows, a zero in every " << zeros_every);
-      check_inertia(random_symmetric(size, 3, zeros_every), size % 2 == 0 ? Ordering::amd : Ordering::natural);
+      check_inertia(random_symmetric(size, 3, zeros_every),
+                    size % 2 == 0 ? Ordering::amd : Ordering::natural);
     }
   }
 }
@@ -105,6 +110,36 @@ TEST_P(LdltTest, FindsWhatAPositiveDiagonalHides) {
   }
   check_inertia(floating, Ordering::amd);
   EXPECT_THAT(run(floating).message, HasSubstr("1 zero pivot"));
+  EXPECT_EQ(run<float>(floating).factors.inertia->zero, 1);
+}
+
+TEST_P(LdltTest, FindsTheRankThatRoundingHides) {
+  // G D G' for an integer G of fewer columns than rows, and signs D, is exact.
+  const int size = 40;
+  for (int seed = 0; seed < (emulated() ? 2 : 30); ++seed) {
+    const int rank = size - 1 - seed % 3 * 4;
+    const auto element = [&](int row, int column) {
+      return std::floor(19 * uniform((seed * size + row) * size + column)) - 9;
+    };
+    std::vector<std::vector<double>> rows(size, std::vector<double>(size));
+    for (int place = 0; place < size * size * rank; ++place) {
+      const auto [row, column, inner] = std::array{place % size, place / size % size, place / size / size};
+      rows[row][column] += (inner < 17 ? -1 : 1) * element(row, inner) * element(column, inner);
+    }
+    EXPECT_EQ(*run(from_rows(rows)).factors.inertia, (Inertia{rank - 17, 17, size - rank})) << seed;
+  }
+}
+
+TEST_P(LdltTest, IsIndifferentToUnits) {
+  const Index size = 125;
+  for (const double unit : {1e-15, 1e15}) {
+    SparseMatrix<double> matrix = saddle_point(context().cpu(), 5);
+    for (Offset entry = 0; entry < matrix.offsets[size]; ++entry) {
+      matrix.values[entry] *= matrix.indices[entry] < size ? unit : 1;
+    }
+    const Factorization<double> factors(Analysis<double>(context(), matrix.view()));
+    EXPECT_EQ(*factors.report().inertia, (Inertia{size, size / 3, 0})) << unit;
+  }
 }
 
 TEST_P(LdltTest, TakesForestsStarsAndChains) {
@@ -153,7 +188,8 @@ TEST_P(LdltTest, GivesTheReferenceInertiasAndDeterminants) {
         EXPECT_NEAR(report.factors.log_abs_det / row.log_abs_det, 1, 1e-10);
       }
       if (row.amd_entries > 0 && ordering != Ordering::metis) {
-        EXPECT_EQ(report.plan.factor_entries, ordering == Ordering::amd ? row.amd_entries : row.natural_entries);
+        EXPECT_EQ(report.plan.factor_entries,
+                  ordering == Ordering::amd ? row.amd_entries : row.natural_entries);
       }
     }
   }

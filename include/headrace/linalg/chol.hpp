@@ -30,8 +30,9 @@ std::string_view to_string(CholAlgorithm algorithm);
 
 struct CholOptions {
   CholAlgorithm algorithm = CholAlgorithm::automatic;
-  /// Neither reads nor writes above the diagonal, as LAPACK does. Otherwise a matrix that is not symmetric is
-  /// refused, and L gets zeros there.
+  /// Does just as LAPACK does: it neither reads nor writes above the diagonal, and takes any pivot above 0.
+  /// Otherwise L gets zeros there, and a matrix is refused if it is not symmetric, or if a pivot is no more
+  /// than rounding.
   bool lower_only = false;
 };
 

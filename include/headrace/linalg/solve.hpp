@@ -128,7 +128,7 @@ class Factorization {
   const FactorReport& report() const;
 
   /// b and x have one or more columns, one after another. A solve that fails says so in its report, and
-  /// leaves its last finite iterate in x.
+  /// leaves its best iterate in x.
   SolveReport solve(View<const T> b, View<T> x, const StopOptions& options = {},
                     Memory memory = Memory::host);
 

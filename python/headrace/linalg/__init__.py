@@ -1,8 +1,8 @@
 """Sparse and dense linear algebra, as `headrace linalg` has it.
 
-A sparse matrix is one of SciPy or CuPy in any format, a file's path, or a dense array on the host. Results are
-arrays of the vector's library, or else of the matrix's. The work is in single precision if all that is given is
-float32, and in double otherwise.
+A sparse matrix is one of SciPy or CuPy in any format, a file's path, or a dense array on the host. Results
+are arrays of the vector's library, or else of the matrix's. The work is in single precision if all that is
+given is float32, and in double otherwise.
 """
 
 from headrace.linalg._dense import chol, chol_solve
@@ -15,6 +15,22 @@ from headrace.linalg._product import Product, spmv
 from headrace.linalg._solve import Analysis, Factorization, Solution, solve
 
 __all__ = [
-    "Analysis", "Eigenpairs", "Factorization", "MatrixInfo", "NotConvergedError", "Product", "Ranking", "Solution", "SparseMatrix",
-    "chol", "chol_solve", "eig", "info", "pagerank", "read_graph", "read_matrix", "solve", "spmv",
+    "Analysis",
+    "Eigenpairs",
+    "Factorization",
+    "MatrixInfo",
+    "NotConvergedError",
+    "Product",
+    "Ranking",
+    "Solution",
+    "SparseMatrix",
+    "chol",
+    "chol_solve",
+    "eig",
+    "info",
+    "pagerank",
+    "read_graph",
+    "read_matrix",
+    "solve",
+    "spmv",
 ]

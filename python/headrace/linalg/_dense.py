@@ -10,7 +10,9 @@ from headrace.linalg._operands import beside, dtype_for, is_sparse, own_copy, tr
 
 def squares(value: Array, name: str) -> Operand:
     if is_sparse(value):
-        raise TypeError(f"{name} must be a dense array: for a sparse matrix or a file, see solve(method='ldlt')")
+        raise TypeError(
+            f"{name} must be a dense array: for a sparse matrix or a file, see solve(method='ldlt')"
+        )
     operand = take(value, name)
     if len(operand.shape) not in (2, 3) or operand.shape[-1] != operand.shape[-2]:
         raise InputError(f"{name} has shape {operand.shape}, and must have (n, n) or (count, n, n)")

@@ -59,16 +59,21 @@ def eig(
     rows = parts.pop("vectors").reshape(len(parts["values"]), -1)
     pairs = Eigenpairs(like.adopt(parts.pop("values")), like.adopt(rows).T if vectors else None, **parts)
     if check and not pairs.converged:
-        raise NotConvergedError("Lanczos has not converged; try more eigenvalues, or algorithm='dense'", pairs)
+        raise NotConvergedError(
+            "Lanczos has not converged; try more eigenvalues, or algorithm='dense'", pairs
+        )
     return pairs
 
 
 def _of_sparse(a: Matrix, b: Matrix | None, keywords: dict[str, Any]) -> tuple[dict[str, Any], Operand]:
     first = Sparse.of(a, "a", keywords)
     second = None if b is None else Sparse.of(b, "b", keywords).matching(first.values)
-    first = first.matching(second and second.values)
-    call = Call(keywords, first.values, second and second.values)
-    parts = _native.linalg.sparse_eig(call.session, first.read_by(call), second.read_by(call) if second else (), keywords)
+    weights = second.values if second else None
+    first = first.matching(weights)
+    call = Call(keywords, first.values, weights)
+    parts = _native.linalg.sparse_eig(
+        call.session, first.read_by(call), second.read_by(call) if second else (), keywords
+    )
     return parts, first.values
 
 
@@ -78,4 +83,6 @@ def _of_dense(a: Matrix, b: Matrix | None, keywords: dict[str, Any]) -> tuple[di
     first = beside(own_copy(first, 2, dtype), second)
     second = second and beside(own_copy(second, 2, dtype), first)
     call = Call(keywords, first, second)
-    return _native.linalg.dense_eig(call.session, call.write(first), call.write(second) if second else None, keywords), first
+    return _native.linalg.dense_eig(
+        call.session, call.write(first), call.write(second) if second else None, keywords
+    ), first

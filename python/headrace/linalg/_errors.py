@@ -6,7 +6,7 @@ from headrace._errors import Error
 
 
 class NotConvergedError(Error, ArithmeticError):
-    """A job ran without reaching its answer. `result` has what it reached, as `check=False` would return it."""
+    """A job ran without reaching its answer. `result` is what `check=False` would have returned."""
 
     __module__ = "headrace.linalg"
 

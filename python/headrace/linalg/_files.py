@@ -31,7 +31,9 @@ class SparseMatrix:
         """As a `scipy.sparse.csr_array`."""
         import importlib
 
-        return importlib.import_module("scipy.sparse").csr_array((self.data, self.indices, self.indptr), self.shape)
+        return importlib.import_module("scipy.sparse").csr_array(
+            (self.data, self.indices, self.indptr), self.shape
+        )
 
 
 def read_matrix(
@@ -75,4 +77,6 @@ def read_graph(
     parts = _native.linalg.read_graph(_native.Session(keywords, -1), keywords)
     warn(parts.pop("warnings"))
     names, numbers, first = parts.pop("names"), parts.pop("numbers"), parts.pop("first_number")
-    return SparseMatrix(**parts, vertices=names or (numbers if len(numbers) else first + np.arange(parts["shape"][0])))
+    return SparseMatrix(
+        **parts, vertices=names or (numbers if len(numbers) else first + np.arange(parts["shape"][0]))
+    )

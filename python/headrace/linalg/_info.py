@@ -9,7 +9,7 @@ from headrace.linalg._operands import Matrix, Sparse
 
 @dataclass(frozen=True)
 class MatrixInfo:
-    """As `headrace linalg info --json` gives it. `diagonal` counts the positive, negative and zero elements."""
+    """As `headrace linalg info --json` gives it. `diagonal` counts its signs: (+, -, 0)."""
 
     __module__ = "headrace.linalg"
 

@@ -97,7 +97,12 @@ def _from_dense(operand: Operand) -> SparseMatrix:
         raise TypeError(f"{operand.name} is a dense array on a GPU: give a matrix of cupyx.scipy.sparse")
     dense = np.asarray(operand.reals(2, dtype_for(operand)).array)
     rows, columns = np.nonzero(dense)
-    return SparseMatrix((len(dense), dense.shape[1]), dense[rows, columns], columns, np.searchsorted(rows, np.arange(len(dense) + 1)))
+    return SparseMatrix(
+        (len(dense), dense.shape[1]),
+        dense[rows, columns],
+        columns,
+        np.searchsorted(rows, np.arange(len(dense) + 1)),
+    )
 
 
 class Columns:
@@ -106,7 +111,9 @@ class Columns:
     def __init__(self, value: Array, name: str, length: int) -> None:
         self.given = take(value, name)
         if len(self.given.shape) not in (1, 2) or self.given.shape[0] != length:
-            raise InputError(f"{name} has shape {self.given.shape}, and must have ({length},) or ({length}, k)")
+            raise InputError(
+                f"{name} has shape {self.given.shape}, and must have ({length},) or ({length}, k)"
+            )
 
     def rows(self, dtype: str, *others: Operand | None) -> Operand:
         array = self.given.result()

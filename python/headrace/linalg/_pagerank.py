@@ -31,9 +31,17 @@ class Ranking:
 
     def top(self, count: int = 10) -> list[tuple[Any, float]]:
         """The best vertices with their ranks."""
-        best = (-self.ranks).argsort(**({"kind": "stable"} if isinstance(self.ranks, np.ndarray) else {}))[:count]
+        best = (-self.ranks).argsort(**({"kind": "stable"} if isinstance(self.ranks, np.ndarray) else {}))[
+            :count
+        ]
         names = (self.vertices[place] for place in best.tolist())
-        return list(zip((name if isinstance(name, str) else int(name) for name in names), self.ranks[best].tolist(), strict=True))
+        return list(
+            zip(
+                (name if isinstance(name, str) else int(name) for name in names),
+                self.ranks[best].tolist(),
+                strict=True,
+            )
+        )
 
 
 def pagerank(
@@ -78,11 +86,17 @@ def pagerank(
     ranks = matrix.values.empty(matrix.shape[:1], matrix.values.dtype)
     call = Call(keywords, matrix.values, weights)
     figures = _native.linalg.pagerank(
-        call.session, matrix.read_by(call), None if weights is None else call.read(weights), call.write(ranks), keywords
+        call.session,
+        matrix.read_by(call),
+        None if weights is None else call.read(weights),
+        call.write(ranks),
+        keywords,
     )
     ranking = Ranking(ranks.result(), vertices, **figures)
     if check and not ranking.converged:
-        raise NotConvergedError(f"power iteration has a residual of {ranking.residual:.3g}; try a larger max_iter or tol", ranking)
+        raise NotConvergedError(
+            f"power iteration has a residual of {ranking.residual:.3g}; try a larger max_iter or tol", ranking
+        )
     return ranking
 
 
@@ -93,5 +107,7 @@ def _weights_of(personalization: Any, vertices: Sequence[Any]) -> Operand:
         personalization = [personalization.get(vertex, 0) for vertex in vertices]
     weights = take(personalization, "personalization").reals(1, "float64")
     if weights.shape != (len(vertices),):
-        raise InputError(f"personalization has {weights.shape[0]} weights, and the graph {len(vertices)} vertices")
+        raise InputError(
+            f"personalization has {weights.shape[0]} weights, and the graph {len(vertices)} vertices"
+        )
     return weights

@@ -17,7 +17,7 @@ def spmv(
     threads: int | None = None,
     max_memory: int | str | None = None,
 ) -> Any:
-    """A x, for a vector or for columns. Storing the matrix costs many products, so to repeat one see `Product`.
+    """A x, for a vector or for columns. Storing A costs many products, so to repeat one see `Product`.
 
     >>> from headrace.linalg import spmv
     >>> spmv([[2, -1], [0, 3]], [1, 2])
@@ -30,7 +30,9 @@ def spmv(
     rows = columns.rows(matrix.values.dtype, matrix.values)
     result = rows.empty((rows.shape[0], matrix.shape[0]), rows.dtype)
     call = Call(keywords, matrix.values, rows)
-    _native.linalg.spmv(call.session, matrix.read_by(call), call.read(rows), call.write(result), matrix.with_block(keywords))
+    _native.linalg.spmv(
+        call.session, matrix.read_by(call), call.read(rows), call.write(result), matrix.with_block(keywords)
+    )
     return columns.shaped(result)
 
 
@@ -58,13 +60,17 @@ class Product:
         keywords = locals().copy()
         matrix = Sparse.of(a, "a", keywords).matching()
         call = Call(keywords, matrix.values)
-        self._native, self.storage, self.device = _native.linalg.make_product(call.session, matrix.read_by(call), matrix.with_block(keywords))
+        self._native, self.storage, self.device = _native.linalg.make_product(
+            call.session, matrix.read_by(call), matrix.with_block(keywords)
+        )
         self.shape = matrix.shape
         self.dtype = matrix.values.dtype
         self._keywords = session_keywords(self.device, keywords)
 
     def __repr__(self) -> str:
-        return f"<Product of {self.shape[0]} by {self.shape[1]} {self.dtype} in {self.storage} on {self.device}>"
+        return (
+            f"<Product of {self.shape[0]} by {self.shape[1]} {self.dtype} in {self.storage} on {self.device}>"
+        )
 
     def matvec(self, x: Array) -> Any:
         """A x, in the matrix's precision."""

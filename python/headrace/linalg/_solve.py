@@ -91,7 +91,9 @@ def solve(
     rows = columns.rows(matrix.values.dtype, matrix.values)
     x = _first_guess(x0, rows)
     call = Call(keywords, matrix.values, rows, x)
-    figures = _native.linalg.solve(call.session, matrix.read_by(call), call.read(rows), call.write(x), matrix.with_block(keywords))
+    figures = _native.linalg.solve(
+        call.session, matrix.read_by(call), call.read(rows), call.write(x), matrix.with_block(keywords)
+    )
     return _checked(Solution(columns.shaped(x), **figures), check)
 
 
@@ -111,7 +113,7 @@ def _checked(solution: Solution, check: bool) -> Solution:
 
 
 class Analysis:
-    """The work that depends on a matrix's pattern alone: the choices, the ordering, and the schedule or tree.
+    """The work that depends on a matrix's pattern alone: choices, ordering, and the schedule or tree.
 
     It takes the keywords of `solve`, and has the `method`, `pc`, `order`, `levels` and `device` that it chose.
 
@@ -141,7 +143,9 @@ class Analysis:
         keywords = locals().copy()
         matrix = Sparse.of(a, "a", keywords).matching()
         call = Call(keywords, matrix.values)
-        self._native, plan = _native.linalg.analyze(call.session, matrix.read_by(call), matrix.with_block(keywords))
+        self._native, plan = _native.linalg.analyze(
+            call.session, matrix.read_by(call), matrix.with_block(keywords)
+        )
         self.method: str = plan["method"]
         self.pc: str = plan["pc"]
         self.order: str = plan["order"]
@@ -159,7 +163,9 @@ class Analysis:
         """Of the matrix that was analysed, or of another with its pattern, or of that one's values in CSR."""
         given = None if values is None else self._values_of(values).reals(1, self.dtype)
         call = Call(self._keywords, given)
-        native, figures = _native.linalg.factor(call.session, self._native, None if given is None else call.read(given))
+        native, figures = _native.linalg.factor(
+            call.session, self._native, None if given is None else call.read(given)
+        )
         return Factorization(self, native, figures)
 
     def _values_of(self, values: Matrix) -> Operand:
@@ -180,7 +186,9 @@ class Factorization:
 
     __module__ = "headrace.linalg"
 
-    def __init__(self, analysis: Analysis, native: _native.linalg.Factorization, figures: dict[str, Any]) -> None:
+    def __init__(
+        self, analysis: Analysis, native: _native.linalg.Factorization, figures: dict[str, Any]
+    ) -> None:
         self._native = native
         self._keywords = analysis._keywords
         self.shape = analysis.shape
@@ -208,7 +216,9 @@ class Factorization:
         rows = columns.rows(self.dtype)
         x = _first_guess(x0, rows)
         call = Call(self._keywords, rows, x)
-        figures = _native.linalg.solve_with(call.session, self._native, call.read(rows), call.write(x), keywords)
+        figures = _native.linalg.solve_with(
+            call.session, self._native, call.read(rows), call.write(x), keywords
+        )
         return _checked(Solution(columns.shaped(x), **figures), check)
 
     def matvec(self, r: Array) -> Any:

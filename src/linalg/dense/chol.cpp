@@ -7,6 +7,7 @@
 #include "headrace/kernel/dispatch.hpp"
 #include "linalg/dense/batches.hpp"
 #include "linalg/dense/checks.hpp"
+#include "linalg/dense/passes.hpp"
 #include "linalg/sparse/costs.hpp"
 #include "linalg/sparse/resident.hpp"
 
@@ -36,8 +37,9 @@ std::string_view to_string(CholAlgorithm algorithm) {
 }
 
 NotDefinite::NotDefinite(const std::string& name, std::int64_t matrix, std::int64_t pivot)
-    : InputError(fmt::format("{} is not positive definite: pivot {}, counting from 1, is not positive", name,
-                             pivot + 1)),
+    : InputError(fmt::format(
+          "{} is not positive definite: pivot {}, counting from 1, is negative or zero to working precision",
+          name, pivot + 1)),
       matrix_(matrix),
       pivot_(pivot) {}
 
@@ -50,11 +52,21 @@ CholReport chol(Context& context, const SquareMatrices<T>& matrices, const CholO
     return report;
   }
   const std::string name = "the matrix";
+  Executor& owner = matrices.memory == Memory::gpu ? executor : context.cpu();
+  const Block<T> first = matrix_of(matrices, 0);
+  Buffer<T> diagonals;
   if (!options.lower_only) {
-    keep_lower_triangles(matrices.memory == Memory::gpu ? executor : context.cpu(), matrices, name);
+    keep_lower_triangles(owner, matrices, name);
+    diagonals =
+        kernel::dispatch(owner, [&](auto& device) { return diagonals_of(device, first, matrices.count); });
   }
-  if (const std::optional<std::int64_t> failed = kernel::dispatch(
-          executor, [&](auto& device) { return factor_all(device, context, matrices, report.algorithm); })) {
+  std::optional<std::int64_t> failed = kernel::dispatch(
+      executor, [&](auto& device) { return factor_all(device, context, matrices, report.algorithm); });
+  if (!failed && !options.lower_only) {
+    failed = kernel::dispatch(
+        owner, [&](auto& device) { return find_rounded_pivot<T>(device, first, diagonals.view()); });
+  }
+  if (failed) {
     const std::int64_t number = *failed / matrices.size;
     throw NotDefinite(name_in_batch(name, number, matrices.count), number, *failed % matrices.size);
   }

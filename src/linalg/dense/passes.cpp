@@ -1,7 +1,9 @@
 #include "linalg/dense/passes.hpp"
 
 #include <cmath>
+#include <limits>
 
+#include "linalg/sparse/first_found.hpp"
 #include "linalg/sparse/loops.hpp"
 
 namespace headrace::linalg {
@@ -24,9 +26,8 @@ template <Real T>
 std::optional<Flaw> fold_to_lower(ThisExecutor& device, Block<T> first, std::int64_t count) {
   const int size = first.rows;
   const std::int64_t squares = ceil_div(size, side);
-  Buffer<std::uint64_t> found(device, 1);
-  found.fill_bytes(0xff);
-  std::uint64_t* const flaw = found.data();
+  FirstFound found(device);
+  const FirstFound::Link flaw = found.link();
   for_each(
       device, count * squares * squares,
       [=] HEADRACE_KERNEL(std::int64_t index) {
@@ -38,7 +39,7 @@ std::optional<Flaw> fold_to_lower(ThisExecutor& device, Block<T> first, std::int
         for (int column = left; column < std::min(left + side, size); ++column) {
           for (int row = std::max(top, column); row < std::min(top + side, size); ++row) {
             if (!are_alike(matrix, row, column)) {
-              kernel::atomic_min(*flaw, (number * size + column) * size + row);
+              flaw.note((number * size + column) * size + row);
             }
           }
         }
@@ -49,9 +50,35 @@ std::optional<Flaw> fold_to_lower(ThisExecutor& device, Block<T> first, std::int
         }
       },
       kernel::default_grain / side);
-  const auto place = static_cast<std::int64_t>(element_of(device, found, 0));
-  return place < 0 ? std::nullopt
-                   : std::optional(Flaw{place / size / size, {place % size, place / size % size}});
+  const std::optional<std::int64_t> place = found.place();
+  return place ? std::optional(Flaw{*place / size / size, {*place % size, *place / size % size}})
+               : std::nullopt;
+}
+
+template <Real T>
+Buffer<T> diagonals_of(ThisExecutor& device, Block<T> first, std::int64_t count) {
+  Buffer<T> result(device, count * first.rows);
+  const View<T> diagonals = result.view();
+  for_each(device, diagonals.size(), [=] HEADRACE_KERNEL(std::int64_t column) {
+    diagonals[column] = first.values[column * first.stride + column % first.rows];
+  });
+  return result;
+}
+
+template <Real T>
+std::optional<std::int64_t> find_rounded_pivot(ThisExecutor& device, Block<T> first,
+                                               View<const T> diagonals) {
+  constexpr T epsilon = std::numeric_limits<T>::epsilon();
+  const T rounding = std::min(2 * static_cast<T>(first.rows), 1 / std::cbrt(epsilon)) * epsilon;
+  FirstFound found(device);
+  const FirstFound::Link rounded = found.link();
+  for_each(device, diagonals.size(), [=] HEADRACE_KERNEL(std::int64_t column) {
+    const T root = first.values[column * first.stride + column % first.rows];
+    if (!(root * root > rounding * diagonals[column])) {
+      rounded.note(column);
+    }
+  });
+  return found.place();
 }
 
 template <Real T>
@@ -90,6 +117,10 @@ void make_dense(ThisExecutor& device, const SparseView<T>& sparse, Block<T> dens
 
 template std::optional<Flaw> fold_to_lower(ThisExecutor&, Block<float>, std::int64_t);
 template std::optional<Flaw> fold_to_lower(ThisExecutor&, Block<double>, std::int64_t);
+template Buffer<float> diagonals_of(ThisExecutor&, Block<float>, std::int64_t);
+template std::optional<std::int64_t> find_rounded_pivot(ThisExecutor&, Block<float>, View<const float>);
+template Buffer<double> diagonals_of(ThisExecutor&, Block<double>, std::int64_t);
+template std::optional<std::int64_t> find_rounded_pivot(ThisExecutor&, Block<double>, View<const double>);
 template void copy_lower(ThisExecutor&, Block<float>, Block<float>, bool);
 template void copy_lower(ThisExecutor&, Block<double>, Block<double>, bool);
 template Invariants invariants_of(ThisExecutor&, Block<float>);

@@ -20,6 +20,19 @@ std::optional<Flaw> fold_to_lower(CpuExecutor& device, Block<T> first, std::int6
 template <Real T>
 std::optional<Flaw> fold_to_lower(GpuExecutor& device, Block<T> first, std::int64_t count);
 
+/// Those of matrices that lie one after another.
+template <Real T>
+Buffer<T> diagonals_of(CpuExecutor& device, Block<T> first, std::int64_t count);
+template <Real T>
+Buffer<T> diagonals_of(GpuExecutor& device, Block<T> first, std::int64_t count);
+
+/// The place among all columns of the first Cholesky pivot that is no more than the rounding of its element
+/// of the diagonal, given the factors and the matrices' diagonals.
+template <Real T>
+std::optional<std::int64_t> find_rounded_pivot(CpuExecutor& device, Block<T> first, View<const T> diagonals);
+template <Real T>
+std::optional<std::int64_t> find_rounded_pivot(GpuExecutor& device, Block<T> first, View<const T> diagonals);
+
 /// Copies what lies on and below the diagonal: to the same places, or with `mirrored` to those above.
 template <Real T>
 void copy_lower(CpuExecutor& device, Block<T> from, Block<T> to, bool mirrored = false);

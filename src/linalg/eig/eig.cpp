@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "headrace/kernel/dispatch.hpp"
 #include "linalg/dense/checks.hpp"
@@ -80,6 +81,31 @@ ResidentMatrix<T> symmetric_copy(Context& context, Executor& executor, const Spa
   return copy;
 }
 
+template <Real T>
+Eigenpairs<T> made_dense(Context& context, Executor& executor, const ResidentMatrix<T>& a,
+                         const std::optional<ResidentMatrix<T>>& b, Wanted wanted) {
+  const std::int64_t rows = a.pattern.rows;
+  Buffer<T> room(executor, rows * rows * (b ? 2 : 1));
+  const auto densified = [&](const ResidentMatrix<T>& matrix, std::int64_t place) {
+    const Block<T> block =
+        block_of(room.data() + place * rows * rows, static_cast<int>(rows), static_cast<int>(rows));
+    kernel::dispatch(executor, [&](auto& device) { make_dense(device, matrix.view(), block); });
+    return block;
+  };
+  return dense_eigenpairs(context, executor, densified(a, 0),
+                          b ? std::optional(densified(*b, 1)) : std::nullopt, wanted);
+}
+
+/// The dense algorithm's error is relative to the largest eigenvalue, and that of Lanczos on the inverse is
+/// not. It is worth a second run for a modest number.
+template <Real T>
+bool has_few_digits(const Eigenpairs<T>& pairs) {
+  constexpr std::size_t most_values = 200;
+  const double least = std::sqrt(std::numeric_limits<T>::epsilon()) * *pairs.frobenius_norm;
+  return pairs.values.size() <= most_values &&
+         std::ranges::any_of(pairs.values, [&](T value) { return std::abs(value) < least; });
+}
+
 bool goes_dense(const EigOptions& options, std::int64_t rows, std::int64_t entries, Wanted wanted) {
   const bool wants_all = options.lowest + options.largest == 0;
   if (options.algorithm != EigAlgorithm::automatic) {
@@ -118,21 +144,19 @@ Eigenpairs<T> eig(Context& context, const SparseView<T>& a, const std::optional<
   Executor& executor = dense ? dense_executor(context, a.memory, rows) : context.cpu();
   const ResidentMatrix<T> a_copy = symmetric_copy(context, executor, a, b ? "A" : "the matrix");
   const auto b_copy = b ? std::optional(symmetric_copy(context, executor, *b, "B")) : std::nullopt;
-  if (!dense) {
-    return with_fixed_signs(
-        lanczos_eigenpairs(context, a_copy.view(), b ? std::optional(b_copy->view()) : std::nullopt, wanted),
-        rows);
+  if (dense) {
+    Eigenpairs<T> pairs = made_dense(context, executor, a_copy, b_copy, wanted);
+    if (options.algorithm == EigAlgorithm::dense || options.lowest + options.largest == 0 ||
+        !has_few_digits(pairs)) {
+      return with_fixed_signs(std::move(pairs), rows);
+    }
+    if (executor.on_gpu()) {
+      return eig(context, a, b, {options.lowest, options.largest, options.vectors, EigAlgorithm::lanczos});
+    }
   }
-  Buffer<T> room(executor, rows * rows * (b ? 2 : 1));
-  const auto densified = [&](const ResidentMatrix<T>& matrix, std::int64_t place) {
-    const Block<T> block =
-        block_of(room.data() + place * rows * rows, static_cast<int>(rows), static_cast<int>(rows));
-    kernel::dispatch(executor, [&](auto& device) { make_dense(device, matrix.view(), block); });
-    return block;
-  };
-  return with_fixed_signs(dense_eigenpairs(context, executor, densified(a_copy, 0),
-                                           b ? std::optional(densified(*b_copy, 1)) : std::nullopt, wanted),
-                          rows);
+  return with_fixed_signs(
+      lanczos_eigenpairs(context, a_copy.view(), b ? std::optional(b_copy->view()) : std::nullopt, wanted),
+      rows);
 }
 
 template <Real T>

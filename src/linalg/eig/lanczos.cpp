@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "headrace/kernel/dispatch.hpp"
-#include "headrace/kernel/hash.hpp"
+
 #include "linalg/krylov/basis.hpp"
 #include "linalg/vendor/blas.hpp"
 
@@ -15,7 +15,8 @@ namespace {
 /// The operator in the basis, of which the lower triangle is kept.
 class Projection {
  public:
-  explicit Projection(std::int64_t most) : most_(static_cast<int>(most)), elements_(most * most, 0) {}
+  Projection(std::int64_t most, double epsilon)
+      : most_(static_cast<int>(most)), epsilon_(epsilon), elements_(most * most, 0) {}
 
   double& at(std::int64_t row, std::int64_t column) { return elements_[column * most_ + row]; }
 
@@ -30,10 +31,11 @@ class Projection {
     std::vector<double> values(size);
     blas.diagonalize(block_of(square.data(), static_cast<int>(size), static_cast<int>(size)), true,
                      values.data());
+    const double rounding = 64 * epsilon_ * std::max(std::abs(values.front()), std::abs(values.back()));
     std::vector<RitzValue> ritz;
     ritz.reserve(size);
     for (std::int64_t number = 0; number < size; ++number) {
-      ritz.push_back({-values[number], std::abs(coupling * square[(number + 1) * size - 1])});
+      ritz.push_back({-values[number], std::abs(coupling * square[(number + 1) * size - 1]), rounding});
     }
     vectors = std::move(square);
     return ritz;
@@ -48,6 +50,7 @@ class Projection {
 
  private:
   int most_;
+  double epsilon_;
   std::vector<double> elements_;
 };
 
@@ -65,6 +68,20 @@ Lanczos<T>::Lanczos(Context& context, Executor& executor, std::int64_t rows, Ope
 template <Real T>
 std::vector<RitzValue> Lanczos<T>::search(const Operator<T>& apply, std::int64_t count, double tolerance,
                                           int restarts) {
+  return search_end(apply, 1, count, tolerance, restarts);
+}
+
+template <Real T>
+RitzValue Lanczos<T>::estimate_lowest(const Operator<T>& apply) {
+  RitzValue found = search_end(apply, -1, 1, 0, 0).front();
+  found.value = -found.value;
+  return found;
+}
+
+/// For the operator times `sign`.
+template <Real T>
+std::vector<RitzValue> Lanczos<T>::search_end(const Operator<T>& apply, double sign, std::int64_t count,
+                                              double tolerance, int restarts) {
   constexpr int steps_between_looks = 8;
   const std::int64_t most = std::min(2 * count + 30, rows_ - locked_);
   const std::int64_t found = std::min(count, most);
@@ -73,14 +90,14 @@ std::vector<RitzValue> Lanczos<T>::search(const Operator<T>& apply, std::int64_t
   }
   reserve(locked_ + most + 1);
   const std::unique_ptr<Blas<double>> blas = open_host_blas<double>(context_->cpu(), 1);
-  Projection projection(most);
+  Projection projection(most, std::numeric_limits<T>::epsilon());
   std::vector<double> columns;
   draw(locked_);
   for (std::int64_t size = 1;; ++size) {
     apply(vector(locked_ + size - 1), vector(locked_ + size));
     const std::vector<double> coefficients = orthonormalize(locked_ + size);
     for (std::int64_t column = 0; column < size; ++column) {
-      projection.at(size - 1, column) = coefficients[locked_ + column];
+      projection.at(size - 1, column) = sign * coefficients[locked_ + column];
     }
     if (coefficients.back() == 0 && locked_ + size < rows_) {
       draw(locked_ + size);
@@ -167,11 +184,7 @@ std::vector<double> Lanczos<T>::orthonormalize(std::int64_t number) {
 /// A vector that has a part along every eigenvector, and is the same in every run.
 template <Real T>
 void Lanczos<T>::draw(std::int64_t number) {
-  std::vector<T> elements(rows_);
-  for (T& element : elements) {
-    element = static_cast<T>(std::ldexp(static_cast<double>(kernel::mix_bits(++draws_)), -64) - 0.5);
-  }
-  executor_->upload(vector(number).data(), elements.data(), sizeof(T) * rows_);
+  kernel::dispatch(*executor_, [&](auto& device) { fill_randomly(device, draws_++, vector(number)); });
   orthonormalize(number);
 }
 

@@ -18,7 +18,8 @@ using Operator = std::function<void(View<const T> x, View<T> y)>;
 
 struct RitzValue {
   double value;
-  double error;  ///< An eigenvalue lies within this.
+  double error;     ///< An eigenvalue lies within this, but for rounding.
+  double rounding;  ///< How large that may be.
 };
 
 template <Real T>
@@ -32,15 +33,19 @@ class Lanczos {
   /// so many restarts. It gives fewer if there are no more.
   std::vector<RitzValue> search(const Operator<T>& apply, std::int64_t count, double tolerance, int restarts);
 
-  /// Keeps the first vectors of the last search.
-  void lock(std::int64_t count) { locked_ += count; }
+  /// Of such an operator, from as many steps as the basis holds.
+  RitzValue estimate_lowest(const Operator<T>& apply);
+
+  /// Keeps the next vector of the last search.
+  void lock() { ++locked_; }
   std::int64_t locked() const { return locked_; }
   View<T> vector(std::int64_t number) { return basis_.view().subview(number * rows_, rows_); }
 
   double inner_product(View<const T> one, View<const T> other);
-  
 
  private:
+  std::vector<RitzValue> search_end(const Operator<T>& apply, double sign, std::int64_t count,
+                                    double tolerance, int restarts);
   void reserve(std::int64_t vectors);
   View<const T> weighted(View<const T> x);
   std::vector<double> orthonormalize(std::int64_t number);
@@ -55,8 +60,7 @@ class Lanczos {
   Buffer<T> basis_;
   Buffer<T> weighted_;
   std::int64_t locked_ = 0;
-  
-  
+
   std::uint64_t draws_ = 0;
 };
 

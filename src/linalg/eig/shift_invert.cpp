@@ -1,18 +1,19 @@
-// The lowest eigenvalues of a sparse pencil are the largest of inv(A - shift B) B, if the shift lies below
-// them all. The inertia of a factorisation proves that it does, and at the end that none was missed
-// (Sylvester's law).
+// The lowest eigenvalues of a sparse pencil that are not yet known are the largest of inv(A - shift B) B, if
+// the shift lies below them all. The inertia of a factorisation proves that it does, and at the end that none
+// was missed (Sylvester's law). Nothing here goes by the norm of A, which a few penalties on its diagonal
+// make meaningless.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <span>
 
 #include "headrace/kernel/dispatch.hpp"
 #include "linalg/eig/lanczos.hpp"
 #include "linalg/eig/methods.hpp"
 #include "linalg/eig/pencil.hpp"
-#include "linalg/krylov/basis.hpp"
 #include "linalg/product/multiplier.hpp"
 #include "linalg/sparse/resident.hpp"
 
@@ -36,6 +37,7 @@ class ResidentProduct {
   Multiplier<T> multiplier_;
 };
 
+/// It works in the pencil's units, in which the smaller rows of A and of B are about 1.
 template <Real T>
 class ShiftInvert {
  public:
@@ -45,7 +47,7 @@ class ShiftInvert {
         pencil_(context, a, b, sign),
         executor_(pencil_.device().needs_gpu() ? static_cast<Executor*>(&context.gpu()) : &context.cpu()),
         a_(context, *executor_, pencil_.a()),
-        b_(b ? std::make_unique<ResidentProduct<T>>(context, *executor_, *b) : nullptr),
+        b_(b ? std::make_unique<ResidentProduct<T>>(context, *executor_, pencil_.b()) : nullptr),
         lanczos_(context, *executor_, rows_, b ? Operator<T>(std::ref(*b_)) : Operator<T>()),
         scratch_(*executor_, rows_) {}
 
@@ -56,7 +58,7 @@ class ShiftInvert {
       const double bar = bar_below(wanted.count);
       const auto known = std::ssize(values_);
       converged = search(std::min(missed, wanted.count));
-      // The count was the rounding's, if the lowest that is left lies above it.
+      // A new start finds the lowest that is left. If that lies above the bar, the count was the rounding's.
       if (known == std::ssize(values_) || values_[known] >= bar) {
         break;
       }
@@ -72,11 +74,15 @@ class ShiftInvert {
 
   Memory memory() const { return memory_of(*executor_); }
 
-  /// Takes the shift if it lies below all eigenvalues. Returns how many lie below it.
+  std::int64_t known_below(double bar) const {
+    return std::ranges::count_if(values_, [bar](double value) { return value < bar; });
+  }
+
+  /// Takes the shift if all eigenvalues below it are known.
   Inertia try_shift(double shift) {
     factors_.reset();
     const Inertia inertia = *factors_.emplace(pencil_.factor(shift)).report().inertia;
-    if (inertia.positive == rows_) {
+    if (inertia.zero == 0 && inertia.negative == known_below(shift)) {
       shift_ = shift;
     } else {
       factors_.reset();
@@ -84,7 +90,7 @@ class ShiftInvert {
     return inertia;
   }
 
-  /// A few steps without inverting A give the lowest eigenvalue roughly, and the width of the spectrum.
+  /// Roughly, by a few steps that do not invert A.
   RitzValue estimate_lowest() {
     std::optional<Factorization<T>> b_factors;
     if (b_ != nullptr) {
@@ -95,36 +101,26 @@ class ShiftInvert {
                         inertia.negative, inertia.zero));
       }
     }
-    const Buffer<double> negation(*executor_, View<const double>(&minus_one, 1));
-    const Operator<T> negated = [&](View<const T> x, View<T> y) {
-      a_(x, b_factors ? y : scratch_.view());
+    return lanczos_.estimate_lowest([&](View<const T> x, View<T> y) {
+      a_(x, b_factors ? scratch_.view() : y);
       if (b_factors) {
-        b_factors->apply(y, scratch_.view(), memory());
+        b_factors->apply(scratch_.view(), y, memory());
       }
-      executor_->fill(y.data(), 0, sizeof(T) * rows_);
-      kernel::dispatch(*executor_, [&](auto& device) {
-        add_combination<T>(device, scratch_.data(), negation.view(), 1, y);
-      });
-      scale_ = std::max(scale_, std::sqrt(lanczos_.inner_product(y, y) / lanczos_.inner_product(x, x)));
-    };
-    const RitzValue found = lanczos_.search(negated, 1, 0, 0).front();
-    scale_ = scale_ > 0 ? scale_ : 1;
-    return {-found.value, found.error};
+    });
   }
 
   void find_shift() {
     const RitzValue lowest = estimate_lowest();
-    const double least_margin = std::sqrt(epsilon) * scale_;
-    double margin = std::max(lowest.error, least_margin);
+    double margin = std::max(lowest.error, std::sqrt(epsilon) * std::max(1.0, std::abs(lowest.value)));
     double from = lowest.value;
     // Most matrices that may be definite are, or nearly so, and their lowest eigenvalues are far nearer to 0
     // than a few steps can tell.
-    if (lowest.value > -least_margin && lowest.value < 4 * margin) {
+    if (lowest.value > -lowest.rounding && lowest.value < 4 * margin) {
       const Inertia at_zero = try_shift(0);
       from = 0;
-      margin = at_zero.negative == 0 ? least_margin : margin;
+      margin = at_zero.negative == 0 ? std::sqrt(epsilon) : std::min(margin, 1.0);
     }
-    for (; !factors_; margin *= 8) {
+    for (; !factors_; margin *= 16) {
       if (!std::isfinite(static_cast<T>(margin))) {
         throw InputError("no shift makes the matrix definite; try scaling the matrices");
       }
@@ -132,40 +128,31 @@ class ShiftInvert {
     }
   }
 
-  /// The nearer the shift, the better the inverse sets the eigenvalues apart.
-  void approach(const std::vector<RitzValue>& ritz) {
-    const double distance = 1 / ritz.front().value;
-    const double doubt = distance - 1 / (ritz.front().value + ritz.front().error);
-    const double margin = std::max({2 * doubt, (1 / ritz.back().value - distance) / 16, distance / 256});
-    if (values_.empty() && margin < distance / 2) {
-      try_shift(shift_ + distance - margin);
-    }
+  /// The distance from the shift within which an eigenvalue gets all its digits.
+  static double reach_of(double value) { return 64 * std::max(1.0, std::abs(value)); }
+  bool is_within_reach(const RitzValue& ritz) const {
+    return ritz.value > 0 && 1 / ritz.value <= reach_of(shift_ + 1 / ritz.value);
   }
-
-  /// Adds so many more eigenpairs, if there are. False if they have not converged.
-  bool search(std::int64_t count) {
-    const std::int64_t goal = std::min(rows_, lanczos_.locked() + count);
-    bool converged = true;
-    while (lanczos_.locked() < goal) {
-      const std::vector<RitzValue> ritz = converge(goal - lanczos_.locked());
-      // Rounding is relative to the largest value. Those that are far smaller are found again without it.
-      const double least = ritz.front().value * epsilon / tolerance;
-      const auto kept = std::max<std::int64_t>(1, std::ranges::count_if(ritz, [&](const RitzValue& each) { return each.value >= least; }));
-      converged = converged && std::all_of(ritz.begin(), ritz.begin() + kept, is_settled);
-      lanczos_.lock(kept);
-      // Rayleigh's quotient has twice the digits of its vector, and none of the factorisation's rounding.
-      for (auto number = std::ssize(values_); number < lanczos_.locked(); ++number) {
-        a_(lanczos_.vector(number), scratch_.view());
-        values_.push_back(lanczos_.inner_product(lanczos_.vector(number), scratch_.view()));
-      }
-    }
-    return converged;
-  }
-
   static bool is_settled(const RitzValue& ritz) { return ritz.error <= tolerance * std::abs(ritz.value); }
 
+  /// The nearer the shift, the better the inverse sets the eigenvalues apart. False if it could not be moved.
+  bool approach(const std::vector<RitzValue>& ritz) {
+    const RitzValue& first = ritz.front();
+    const double distance = 1 / first.value;
+    const double doubt = distance - 1 / (first.value + first.error);
+    const double wanted = is_within_reach(first)
+                              ? std::max((1 / ritz.back().value - distance) / 16, distance / 256)
+                              : std::max(std::cbrt(epsilon) * distance, 1.0);
+    for (double margin = std::max(2 * doubt, wanted); margin < distance / 2; margin *= 16) {
+      if (try_shift(shift_ + distance - margin); factors_) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   std::vector<RitzValue> converge(std::int64_t count) {
-    constexpr int rounds = 5;
+    constexpr int most_restarts = 512;
     const Operator<T> inverse = [&](View<const T> x, View<T> y) {
       if (b_ != nullptr) {
         (*b_)(x, scratch_.view());
@@ -173,16 +160,55 @@ class ShiftInvert {
       factors_->apply(b_ != nullptr ? scratch_.view() : x, y, memory());
       ++solves_;
     };
-    for (int round = 1;; ++round) {
+    for (int restarts = 2;;) {
       if (!factors_) {
         factors_.emplace(pencil_.factor(shift_));
       }
-      std::vector<RitzValue> ritz = lanczos_.search(inverse, count, tolerance, 1 << (2 * round - 1));
-      if (round == rounds || std::ranges::all_of(ritz, is_settled)) {
+      std::vector<RitzValue> ritz = lanczos_.search(inverse, count, tolerance, restarts);
+      const bool reached = is_within_reach(ritz.front());
+      if (restarts >= most_restarts ||
+          (reached && is_settled(ritz[keepable(ritz) - 1]) && is_settled(ritz.front()))) {
         return ritz;
       }
-      approach(ritz);
+      restarts *= approach(ritz) && !reached ? 1 : 4;
     }
+  }
+
+  /// Rounding is relative to the largest value. Those that are far smaller, or far off, are found again
+  /// without it.
+  std::int64_t keepable(const std::vector<RitzValue>& ritz) const {
+    const auto is_good = [&](const RitzValue& each) {
+      return each.value >= ritz.front().value * epsilon / tolerance && is_within_reach(each);
+    };
+    return std::find_if_not(ritz.begin() + 1, ritz.end(), is_good) - ritz.begin();
+  }
+
+  /// Adds so many more eigenpairs, if there are. False if they have not converged.
+  bool search(std::int64_t count) {
+    const std::int64_t goal = std::min(rows_, lanczos_.locked() + count);
+    bool converged = true;
+    while (lanczos_.locked() < goal) {
+      std::vector<RitzValue> ritz = converge(goal - lanczos_.locked());
+      converged = converged && is_within_reach(ritz.front()) && is_settled(ritz.front()) &&
+                  is_settled(ritz[keepable(ritz) - 1]);
+      ritz.resize(converged ? keepable(ritz) : ritz.size());
+      for (const RitzValue& each : converged
+                                       ? std::span(ritz.begin(), std::ranges::find_if_not(ritz, is_settled))
+                                       : std::span(ritz)) {
+        values_.push_back(eigenvalue_of(lanczos_.vector(lanczos_.locked()), 1 / each.value));
+        lanczos_.lock();
+      }
+    }
+    return converged;
+  }
+
+  /// Rayleigh's quotient has twice the digits of its vector, unless a penalty magnifies the vector's
+  /// rounding.
+  double eigenvalue_of(View<const T> vector, double distance) {
+    a_(vector, scratch_.view());
+    const double quotient = lanczos_.inner_product(vector, scratch_.view());
+    return std::abs(quotient - shift_ - distance) <= tolerance * distance + 64 * epsilon ? quotient
+                                                                                         : shift_ + distance;
   }
 
   /// Just below the highest of the lowest so many that are known, so that more copies of that one do not
@@ -191,19 +217,18 @@ class ShiftInvert {
     std::vector<double> sorted = values_;
     std::ranges::sort(sorted);
     const double highest = sorted[count - 1];
-    return highest - std::sqrt(epsilon) * (highest - shift_) - 16 * epsilon * scale_;
+    return highest - 16 * tolerance * std::abs(highest - shift_) -
+           64 * epsilon * std::max(1.0, std::abs(highest));
   }
 
   /// One start vector meets only one eigenvector of a multiple eigenvalue, but for rounding.
   std::int64_t count_missed(std::int64_t count) {
     const double bar = bar_below(count);
     factors_.reset();
-    const std::int64_t below = pencil_.factor(bar).report().inertia->negative;
-    return below - std::ranges::count_if(values_, [bar](double value) { return value < bar; });
+    return pencil_.factor(bar).report().inertia->negative - known_below(bar);
   }
 
   Eigenpairs<T> collect(Wanted wanted) {
-    const double sign = wanted.largest ? -1 : 1;
     std::vector<std::int64_t> order(values_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::int64_t number) { return std::pair(values_[number], number); });
@@ -214,19 +239,20 @@ class ShiftInvert {
     Eigenpairs<T> pairs{.vectors = std::vector<T>(wanted.vectors ? wanted.count * rows_ : 0),
                         .algorithm = EigAlgorithm::lanczos,
                         .device = executor_->device(),
-                        .shift = sign * shift_,
+                        .shift = pencil_.value_unit() * shift_,
                         .iterations = solves_};
     for (const std::int64_t number : order) {
       if (wanted.vectors) {
         const View<T> column = view_of(pairs.vectors).subview(std::ssize(pairs.values) * rows_, rows_);
         download_bytes(*context_, *executor_, bytes_of(column), bytes_of(lanczos_.vector(number)));
       }
-      pairs.values.push_back(static_cast<T>(sign * values_[number]));
+      pairs.values.push_back(static_cast<T>(pencil_.value_unit() * values_[number]));
+    }
+    for (T& element : pairs.vectors) {
+      element = static_cast<T>(element * pencil_.vector_unit());
     }
     return pairs;
   }
-
-  static constexpr double minus_one = -1;
 
   Context* context_;
   std::int64_t rows_;
@@ -238,7 +264,6 @@ class ShiftInvert {
   Buffer<T> scratch_;
   std::optional<Factorization<T>> factors_;
   double shift_ = 0;
-  double scale_ = 0;            ///< About the largest magnitude of an eigenvalue.
   std::vector<double> values_;  ///< Of the locked vectors.
   std::int64_t solves_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "headrace/kernel/hash.hpp"
 #include "linalg/sparse/loops.hpp"
 
 namespace headrace::linalg {
@@ -47,6 +48,14 @@ void add_combination(ThisExecutor& device, const T* basis, View<const double> co
 }
 
 template <Real T>
+void fill_randomly(ThisExecutor& device, std::uint64_t seed, View<T> vector) {
+  for_each(device, vector.size(), [=] HEADRACE_KERNEL(std::int64_t row) {
+    vector[row] =
+        static_cast<T>(static_cast<double>(kernel::mix_bits((seed << 32) + row + 1)) * 0x1p-64 - 0.5);
+  });
+}
+
+template <Real T>
 void normalize(ThisExecutor& device, const double* square, View<T> vector) {
   for_each(device, vector.size(), [=] HEADRACE_KERNEL(std::int64_t row) {
     vector[row] = *square > 0 ? static_cast<T>(vector[row] / std::sqrt(*square)) : 0;
@@ -57,6 +66,8 @@ template void project(ThisExecutor&, SumSpace&, const float*, View<const float>,
 template void project(ThisExecutor&, SumSpace&, const double*, View<const double>, View<double>);
 template void add_combination(ThisExecutor&, const float*, View<const double>, double, View<float>);
 template void add_combination(ThisExecutor&, const double*, View<const double>, double, View<double>);
+template void fill_randomly(ThisExecutor&, std::uint64_t, View<float>);
+template void fill_randomly(ThisExecutor&, std::uint64_t, View<double>);
 template void normalize(ThisExecutor&, const double*, View<float>);
 template void normalize(ThisExecutor&, const double*, View<double>);
 

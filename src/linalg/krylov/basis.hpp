@@ -24,6 +24,12 @@ template <Real T>
 void add_combination(GpuExecutor& device, const T* basis, View<const double> coefficients, double factor,
                      View<T> vector);
 
+/// With numbers from -1/2 to 1/2 that depend on the seed alone.
+template <Real T>
+void fill_randomly(CpuExecutor& device, std::uint64_t seed, View<T> vector);
+template <Real T>
+void fill_randomly(GpuExecutor& device, std::uint64_t seed, View<T> vector);
+
 /// Divides a vector by the root of `square`, or makes it zero if that is zero.
 template <Real T>
 void normalize(CpuExecutor& device, const double* square, View<T> vector);

@@ -20,6 +20,7 @@ struct System {
 
 struct Goal {
   double residual = 0;
+  double ceiling = 0;  ///< Above it the method has diverged.
   std::int64_t iterations = 0;
   int restart = 0;  ///< GMRES ends after so many.
   int batch = 1;    ///< Up to `longest_batch`.
@@ -29,7 +30,7 @@ struct Goal {
 
 inline constexpr int longest_batch = 16;
 
-enum class Ending : std::uint8_t { open, reached, indefinite, breakdown, not_finite };
+enum class Ending : std::uint8_t { open, reached, indefinite, breakdown, diverged, not_finite };
 
 /// Each overwrites r. The ending is `open` if it ran out of iterations.
 template <Real T>

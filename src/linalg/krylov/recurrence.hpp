@@ -16,6 +16,7 @@ namespace headrace::linalg {
 /// A method's scalars. Once it has an ending, the rest of the batch changes neither them nor x.
 struct Scalars {
   double goal = 0;
+  double ceiling = 0;
   double rho = 0;
   double alpha = 0;
   double beta = 0;
@@ -32,12 +33,12 @@ struct Scalars {
       return;
     }
     residuals[iterations++ % longest_batch] = residual;
-    ending = residual <= goal ? Ending::reached : ending;
+    ending = residual <= goal ? Ending::reached : residual > ceiling ? Ending::diverged : ending;
   }
 };
 
 inline Buffer<Scalars> first_scalars(Executor& executor, const Goal& goal) {
-  const Scalars scalars{.goal = goal.residual};
+  const Scalars scalars{.goal = goal.residual, .ceiling = goal.ceiling};
   return {executor, View<const Scalars>(&scalars, 1)};
 }
 

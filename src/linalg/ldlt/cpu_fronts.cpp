@@ -144,7 +144,9 @@ class CpuFactors : public Factors<T> {
     }
     front.pivots.eliminated = front.pivots.positive = front.candidates;
     for (int column = 0; column < front.candidates; ++column) {
-      front.pivots.log_abs_det += 2 * std::log(double{*front.diagonal(column)});
+      const double root = *front.diagonal(column);
+      front.pivots.log_abs_det += 2 * std::log(root);
+      front.pivots.smallest = std::min(front.pivots.smallest, root * root);
     }
     return true;
   }

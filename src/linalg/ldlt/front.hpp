@@ -28,6 +28,7 @@ struct Pivots {
   int cursor = 0;  ///< The next candidate to try.
   int misses = 0;  ///< Candidates that failed since the last pivot.
   double log_abs_det = 0;
+  double smallest = 1;  ///< About the least magnitude of an eigenvalue of D, but for zeros, or 1.
 };
 
 template <Real T>

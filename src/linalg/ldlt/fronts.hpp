@@ -1,6 +1,7 @@
 // The numerical part of the multifrontal method, for each device.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "headrace/core/context.hpp"
@@ -23,6 +24,7 @@ struct PivotTotals {
   std::int64_t negative = 0;
   std::int64_t delayed = 0;
   double log_abs_det = 0;
+  double smallest = 1;
 
   template <Real T>
   void add(const Front<T>& front) {
@@ -30,6 +32,7 @@ struct PivotTotals {
     negative += front.pivots.negative;
     delayed += front.left_over();
     log_abs_det += front.pivots.log_abs_det;
+    smallest = std::min(smallest, front.pivots.smallest);
   }
 };
 

@@ -158,7 +158,7 @@ __global__ void __launch_bounds__(most_pivot_threads)
   }
 }
 
-/// A warp adds up the logarithms of a front's Cholesky pivots.
+/// A warp adds up the logarithms of a front's Cholesky pivots, and finds the least.
 template <Real T>
 __global__ void determinant_kernel(View<Front<T>> fronts) {
   if (warp_in_grid() >= fronts.size()) {
@@ -166,12 +166,18 @@ __global__ void determinant_kernel(View<Front<T>> fronts) {
   }
   Front<T>& front = fronts[warp_in_grid()];
   double sum = 0;
+  double least = 1;
   for (int column = this_lane(); column < front.candidates; column += warp_size) {
     sum += std::log(double{*front.diagonal(column)});
+    least = std::fmin(least, double{*front.diagonal(column)});
   }
   sum = add_lanes(sum);
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    least = std::fmin(least, __shfl_xor_sync(all_lanes, least, distance));
+  }
   if (this_lane() == 0) {
     front.pivots.log_abs_det = 2 * sum;
+    front.pivots.smallest = least * least;
   }
 }
 

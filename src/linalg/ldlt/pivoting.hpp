@@ -171,6 +171,7 @@ class PivotStep {
     pivots.positive += pivot > 0 ? 1 : 0;
     pivots.negative += pivot < 0 ? 1 : 0;
     pivots.log_abs_det += pivot == 0 ? 0 : std::log(std::abs(double{pivot}));
+    pivots.smallest = pivot == 0 ? pivots.smallest : std::fmin(pivots.smallest, std::abs(double{pivot}));
   }
 
   /// The pivot is [a b; b c].
@@ -200,6 +201,7 @@ class PivotStep {
     pivots.positive += determinant < 0 ? 1 : a > 0 ? 2 : 0;
     pivots.negative += determinant < 0 ? 1 : a > 0 ? 0 : 2;
     pivots.log_abs_det += std::log(std::abs(determinant));
+    pivots.smallest = std::fmin(pivots.smallest, std::abs(determinant) / std::fmax(std::abs(b), std::abs(c)));
   }
 
   Team team_;

@@ -35,28 +35,40 @@ double balance_rows(ThisExecutor& device, SumSpace& space, const SparseView<T>& 
 }  // namespace
 
 template <Real T>
-Scaled<T> equilibrate(ThisExecutor& device, const SparseView<T>& symmetric, bool definite) {
-  constexpr int most_rounds = 12;
-  const Pattern pattern = symmetric.pattern;
-  Scaled<T> scaled{{device, pattern.rows}, {device, pattern.entries()}};
-  const View<T> scales = scaled.scales.view();
-  const View<T> values = scaled.values.view();
-  SumSpace space(device);
-  for_each(device, pattern.rows, [=] HEADRACE_KERNEL(std::int64_t row) {
-    scales[row] = definite ? correction_for(symmetric.values[find_entry(pattern, row, row)]) : 1;
+Buffer<T> scales_by_diagonal(ThisExecutor& device, const SparseView<T>& symmetric) {
+  Buffer<T> result(device, symmetric.pattern.rows);
+  const View<T> scales = result.view();
+  for_each(device, scales.size(), [=] HEADRACE_KERNEL(std::int64_t row) {
+    scales[row] = correction_for(symmetric.values[find_entry(symmetric.pattern, row, row)]);
   });
-  for (int round = 0;
-       round < most_rounds && !definite && balance_rows(device, space, symmetric, scales) > 0;) {
+  return result;
+}
+
+template <Real T>
+Buffer<T> scales_by_rows(ThisExecutor& device, const SparseView<T>& symmetric) {
+  constexpr int most_rounds = 12;
+  Buffer<T> result(device, symmetric.pattern.rows);
+  const View<T> scales = result.view();
+  SumSpace space(device);
+  for_each(device, scales.size(), [=] HEADRACE_KERNEL(std::int64_t row) { scales[row] = 1; });
+  for (int round = 0; round < most_rounds && balance_rows(device, space, symmetric, scales) > 0;) {
     ++round;
   }
-  for_each_entry(device, pattern, [=] HEADRACE_KERNEL(Index row, Offset entry) {
-    values[entry] = symmetric.values[entry] * scales[row] * scales[pattern.indices[entry]];
+  return result;
+}
+
+template <Real T>
+Scaled<T> apply_scales(ThisExecutor& device, const SparseView<T>& symmetric, View<const T> scales) {
+  Scaled<T> scaled{{device, symmetric.values.size()}};
+  const View<T> values = scaled.values.view();
+  for_each_entry(device, symmetric.pattern, [=] HEADRACE_KERNEL(Index row, Offset entry) {
+    values[entry] = symmetric.values[entry] * scales[row] * scales[symmetric.pattern.indices[entry]];
   });
-  scaled.log_det = total_of<1>(device, space, pattern.rows,
-                               [=] HEADRACE_KERNEL(std::int64_t row, Sums<1>& sums) {
-                                 sums[0] += std::ilogb(scales[row]);
-                               })[0] *
-                   std::log(2.0);
+  SumSpace space(device);
+  const Sums<1> exponents = total_of<1>(
+      device, space, scales.size(),
+      [=] HEADRACE_KERNEL(std::int64_t row, Sums<1>& sums) { sums[0] += std::ilogb(scales[row]); });
+  scaled.log_det = exponents[0] * std::log(2.0);
   return scaled;
 }
 
@@ -66,8 +78,12 @@ void scale(ThisExecutor& device, const T* scales, View<const Index> order, T* ve
            [=] HEADRACE_KERNEL(std::int64_t place) { vector[place] *= scales[order[place]]; });
 }
 
-template Scaled<float> equilibrate(ThisExecutor&, const SparseView<float>&, bool);
-template Scaled<double> equilibrate(ThisExecutor&, const SparseView<double>&, bool);
+template Buffer<float> scales_by_diagonal(ThisExecutor&, const SparseView<float>&);
+template Buffer<float> scales_by_rows(ThisExecutor&, const SparseView<float>&);
+template Scaled<float> apply_scales(ThisExecutor&, const SparseView<float>&, View<const float>);
+template Buffer<double> scales_by_diagonal(ThisExecutor&, const SparseView<double>&);
+template Buffer<double> scales_by_rows(ThisExecutor&, const SparseView<double>&);
+template Scaled<double> apply_scales(ThisExecutor&, const SparseView<double>&, View<const double>);
 template void scale(ThisExecutor&, const float*, View<const Index>, float*);
 template void scale(ThisExecutor&, const double*, View<const Index>, double*);
 

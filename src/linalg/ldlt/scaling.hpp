@@ -6,19 +6,28 @@
 
 namespace headrace::linalg {
 
+/// The diagonal of an S that makes that of S A S about 1. That of A is positive.
+template <Real T>
+Buffer<T> scales_by_diagonal(CpuExecutor& device, const SparseView<T>& symmetric);
+template <Real T>
+Buffer<T> scales_by_diagonal(GpuExecutor& device, const SparseView<T>& symmetric);
+
+/// The same for the largest magnitude of each row, by the iteration of Ruiz.
+template <Real T>
+Buffer<T> scales_by_rows(CpuExecutor& device, const SparseView<T>& symmetric);
+template <Real T>
+Buffer<T> scales_by_rows(GpuExecutor& device, const SparseView<T>& symmetric);
+
 template <Real T>
 struct Scaled {
-  Buffer<T> scales;    ///< The diagonal of S.
   Buffer<T> values;    ///< Of S A S.
   double log_det = 0;  ///< Of S.
 };
 
-/// Makes the largest magnitude of each row about 1, by the iteration of Ruiz. A matrix that is taken to be
-/// `definite` has a positive diagonal, and that is made about 1.
 template <Real T>
-Scaled<T> equilibrate(CpuExecutor& device, const SparseView<T>& symmetric, bool definite);
+Scaled<T> apply_scales(CpuExecutor& device, const SparseView<T>& symmetric, View<const T> scales);
 template <Real T>
-Scaled<T> equilibrate(GpuExecutor& device, const SparseView<T>& symmetric, bool definite);
+Scaled<T> apply_scales(GpuExecutor& device, const SparseView<T>& symmetric, View<const T> scales);
 
 /// Multiplies a vector in the given order by S.
 template <Real T>

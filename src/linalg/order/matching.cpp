@@ -96,7 +96,12 @@ class Assignment {
     return true;
   }
 
-  const std::vector<Index>& rows() const { return row_of_; }
+  Matching result() const {
+    Matching matching{row_of_, row_prices_};
+    std::ranges::transform(row_prices_, column_prices_, matching.log_scales.begin(),
+                           [](double row, double column) { return (row + column) / 2; });
+    return matching;
+  }
 
  private:
   using Reach = std::pair<double, Index>;
@@ -138,7 +143,7 @@ class Assignment {
 }  // namespace
 
 template <Real T>
-std::optional<std::vector<Index>> match_rows(const SparseView<T>& square, const Cancellation& cancellation) {
+std::optional<Matching> match_rows(const SparseView<T>& square, const Cancellation& cancellation) {
   std::vector<double> costs(square.values.size());
   std::ranges::transform(square.values, costs.begin(),
                          [](double value) { return -std::log(std::abs(value)); });
@@ -153,10 +158,10 @@ std::optional<std::vector<Index>> match_rows(const SparseView<T>& square, const 
       return std::nullopt;
     }
   }
-  return assignment.rows();
+  return assignment.result();
 }
 
-template std::optional<std::vector<Index>> match_rows(const SparseView<float>&, const Cancellation&);
-template std::optional<std::vector<Index>> match_rows(const SparseView<double>&, const Cancellation&);
+template std::optional<Matching> match_rows(const SparseView<float>&, const Cancellation&);
+template std::optional<Matching> match_rows(const SparseView<double>&, const Cancellation&);
 
 }  // namespace headrace::linalg

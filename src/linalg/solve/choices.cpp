@@ -36,12 +36,13 @@ std::string explain_singular(const SolveReport& report) {
            "preconditioner none";
   }
   const std::int64_t zero = report.factors.inertia->zero;
+  const bool consistent = report.residual <= report.tolerance;
   return fmt::format(
       "the matrix is singular to working precision, with {} zero pivot{}, and {}; try fixing {} (is a "
-      "boundary condition missing?)",
-      zero, zero == 1 ? "" : "s",
-      report.residual <= report.tolerance ? "x is only one of many solutions" : "the system has no solution",
-      zero == 1 ? "an unknown" : "as many unknowns");
+      "boundary condition missing?){}",
+      zero, zero == 1 ? "" : "s", consistent ? "x is only one of many solutions" : "no solution was found",
+      zero == 1 ? "an unknown" : "as many unknowns",
+      consistent ? ", or a Krylov method if any solution will do" : "");
 }
 
 }  // namespace
@@ -135,9 +136,9 @@ std::string explain(const SolveReport& report, bool single) {
           method, state, precision,
           options.method == Method::ldlt ? "" : ", or " + sturdier_choices(options));
     case Outcome::breakdown:
-      return fmt::format("{} or its preconditioner broke down {}: the matrix may be singular; try {}", method,
-                         state,
-                         options.method == Method::bicgstab ? "the method gmres" : sturdier_choices(options));
+      return fmt::format(
+          "{} or its preconditioner broke down or diverged {}: the matrix may be singular; try {}", method,
+          state, options.method == Method::bicgstab ? "the method gmres" : sturdier_choices(options));
     case Outcome::indefinite:
       return fmt::format(
           "cg needs a definite matrix, and found this one indefinite or singular {}; try the method ldlt",

@@ -1,12 +1,9 @@
 // Sparse LDLT as a scheme of the solver.
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numeric>
+#include <memory>
+#include <vector>
 
 #include "headrace/kernel/dispatch.hpp"
-#include "linalg/ldlt/fronts.hpp"
-#include "linalg/ldlt/scaling.hpp"
+#include "linalg/ldlt/ldlt.hpp"
 #include "linalg/order/fill_reducing.hpp"
 #include "linalg/order/levels.hpp"
 #include "linalg/solve/scheme.hpp"
@@ -48,37 +45,12 @@ EliminationTree best_tree(Context& context, const Pattern& graph, Ordering& orde
   return tree;
 }
 
-/// In a matrix whose rows are scaled to about 1, a pivot below this is taken for the rounding of a zero.
-template <Real T>
-T least_pivot(std::int64_t rows) {
-  constexpr T epsilon = std::numeric_limits<T>::epsilon();
-  return std::min(std::max(static_cast<T>(rows), T{64}) * 4 * epsilon, std::sqrt(epsilon) / 64);
-}
-
 template <Real T>
 class DirectCorrector : public Corrector<T> {
  public:
-  /// The job lacks what depends on the values.
-  DirectCorrector(Executor& executor, FrontJob<T> job, View<const Index> order, const SparseView<T>& matrix,
-                  const Diagonal& diagonal)
-      : executor_(&executor), order_(order) {
-    const std::int64_t rows = matrix.pattern.rows;
-    double log_scales = 0;
-    for (job.definite = diagonal.positive == rows; factors_ == nullptr; job.definite = false) {
-      kernel::dispatch(executor, [&](auto& device) {
-        Scaled<T> scaled = equilibrate(device, matrix, job.definite);
-        job.values = scaled.values.data();
-        factors_ = factor_fronts(device, job);
-        scales_ = std::move(scaled.scales);
-        log_scales = scaled.log_det;
-      });
-    }
-    const PivotTotals& totals = factors_->totals;
-    const std::int64_t zero = rows - totals.positive - totals.negative;
-    this->report = {.inertia = Inertia{totals.positive, totals.negative, zero},
-                    .log_abs_det = zero > 0 ? -std::numeric_limits<double>::infinity()
-                                            : totals.log_abs_det - 2 * log_scales,
-                    .delayed_pivots = totals.delayed};
+  DirectCorrector(const LdltPlan& plan, Ldlt<T> ldlt)
+      : executor_(plan.executor), order_(plan.order), ldlt_(std::move(ldlt)) {
+    this->report = ldlt_.report;
   }
 
   Ending correct(View<T> r, View<T> d, const Goal& /*goal*/) override {
@@ -89,17 +61,16 @@ class DirectCorrector : public Corrector<T> {
   void apply(View<const T> r, View<T> z) override {
     executor_->copy(z.data(), r.data(), bytes_of(r).size());
     kernel::dispatch(*executor_, [&](auto& device) {
-      scale<T>(device, scales_.data(), order_, z.data());
-      factors_->solve(z.data());
-      scale<T>(device, scales_.data(), order_, z.data());
+      scale<T>(device, ldlt_.scales.data(), order_, z.data());
+      ldlt_.factors->solve(z.data());
+      scale<T>(device, ldlt_.scales.data(), order_, z.data());
     });
   }
 
  private:
   Executor* executor_;
   View<const Index> order_;
-  Buffer<T> scales_;
-  std::unique_ptr<Factors<T>> factors_;
+  Ldlt<T> ldlt_;
 };
 
 template <Real T>
@@ -122,8 +93,9 @@ class DirectScheme : public Scheme<T> {
   std::unique_ptr<Corrector<T>> factor(const SparseView<T>& matrix, const Diagonal& diagonal) const override {
     const TreeView view{nodes_.view().data(), maps_.view().data(), entry_starts_.view().data(),
                         entry_rows_.view().data(), entry_sources_.view().data()};
-    const FrontJob<T> job{context_, &tree_, view, nullptr, false, least_pivot<T>(matrix.pattern.rows)};
-    return std::make_unique<DirectCorrector<T>>(*executor_, job, order_.view(), matrix, diagonal);
+    const LdltPlan plan{context_, executor_, &tree_, view, order_.view()};
+    return std::make_unique<DirectCorrector<T>>(
+        plan, factor_symmetric(plan, matrix, diagonal.positive == matrix.pattern.rows));
   }
 
  private:

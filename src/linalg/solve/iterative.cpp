@@ -116,11 +116,11 @@ bool arrange(const Problem<T>& problem, Device& device, Plan& plan, Arrangement&
   if (plan.matched) {
     const HostPattern host(*problem.context, made.pattern, problem.matrix.memory);
     HostArray<const T> values(*problem.context, problem.matrix.values, problem.matrix.memory);
-    const auto rows = match_rows<T>({host.view(), values.fetched()}, device.cancellation());
-    if (!rows) {
+    const auto matching = match_rows<T>({host.view(), values.fetched()}, device.cancellation());
+    if (!matching) {
       return false;
     }
-    matched = Buffer<Index>(device, view_of(*rows));
+    matched = Buffer<Index>(device, view_of(matching->rows));
     made.row_places = inverse_of(device, matched.view());
     made.permuted = rearranged(device, made.pattern, matched.view(), {});
     made.pattern = made.permuted.view();

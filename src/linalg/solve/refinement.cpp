@@ -38,10 +38,10 @@ int batch_for(const Executor& executor, std::int64_t entries) {
 }
 
 Outcome outcome_of(Ending ending) {
-  return ending == Ending::indefinite   ? Outcome::indefinite
-         : ending == Ending::breakdown  ? Outcome::breakdown
-         : ending == Ending::not_finite ? Outcome::not_finite
-                                        : Outcome::stagnated;
+  return ending == Ending::indefinite                                ? Outcome::indefinite
+         : ending == Ending::breakdown || ending == Ending::diverged ? Outcome::breakdown
+         : ending == Ending::not_finite                              ? Outcome::not_finite
+                                                                     : Outcome::stagnated;
 }
 
 }  // namespace
@@ -60,7 +60,8 @@ Refinement<T>::Refinement(Context& context, Executor& executor, const SparseView
       tolerance_(checked_tolerance<T>(options)),
       space_(executor),
       r_(executor, matrix.pattern.rows),
-      d_(executor, matrix.pattern.rows) {}
+      d_(executor, matrix.pattern.rows),
+      best_(executor, method == Method::cg ? 0 : matrix.pattern.rows) {}
 
 template <Real T>
 SolveReport Refinement<T>::run(View<const T> b, View<T> x) {
@@ -77,7 +78,12 @@ SolveReport Refinement<T>::run(View<const T> b, View<T> x) {
   b_norm_ = residual_of(b.data(), nullptr);
   SolveReport report{.residual = options_.use_guess ? residual_of(b.data(), x.data()) : 1};
   report.history = {report.residual};
+  best_residual_ = std::numeric_limits<double>::infinity();
   const Outcome failure = corrector_ == nullptr ? Outcome::breakdown : improve(b.data(), x, report);
+  if (std::isfinite(best_residual_) && !(report.residual <= best_residual_)) {
+    executor_->copy(x.data(), best_.data(), bytes_of(x).size());
+    report.residual = best_residual_;
+  }
   report.outcome = report.residual <= tolerance_ ? Outcome::converged : failure;
   return report;
 }
@@ -97,6 +103,7 @@ Outcome Refinement<T>::improve(const T* b, View<T> x, SolveReport& report) {
   const double wanted = direct ? std::min(tolerance_, 50.0 * std::numeric_limits<T>::epsilon()) : tolerance_;
   const double first = report.residual;
   Goal goal{.residual = tolerance_ * b_norm_,
+            .ceiling = first * b_norm_ * 1e15,
             .restart = options_.restart > 0 ? options_.restart : usual_restart(x.size()),
             .batch = batch_for(*executor_, matrix_.values.size())};
   goal.on_iteration = [&](double norm) {
@@ -110,6 +117,11 @@ Outcome Refinement<T>::improve(const T* b, View<T> x, SolveReport& report) {
     goal.iterations = options_.max_iterations - report.iterations;
     if (goal.iterations <= 0 && !(direct && round == 0)) {
       return Outcome::out_of_iterations;
+    }
+    // The error of CG falls even where its residual rises, so its last iterate is its best.
+    if (method_ != Method::cg && report.residual < best_residual_) {
+      executor_->copy(best_.data(), x.data(), bytes_of(x).size());
+      best_residual_ = report.residual;
     }
     const Ending ending = corrector_->correct(r_.view(), d_.view(), goal);
     if (!kernel::dispatch(*executor_, [&](auto& device) {
@@ -126,8 +138,8 @@ Outcome Refinement<T>::improve(const T* b, View<T> x, SolveReport& report) {
     // restarts.
     goal.residual /= ending == Ending::reached ? 2 : 1;
     setbacks += report.residual < (ending == Ending::open ? 0.9999 : 0.5) * before ? 0 : 1;
-    const bool gives_up =
-        ending == Ending::indefinite || ending == Ending::not_finite || setbacks > (direct ? 0 : 2);
+    const bool gives_up = ending == Ending::indefinite || ending == Ending::not_finite ||
+                          ending == Ending::diverged || setbacks > (direct ? 0 : 2);
     if (gives_up && (ending != Ending::open || report.iterations < options_.max_iterations)) {
       return outcome_of(ending);
     }

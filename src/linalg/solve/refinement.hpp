@@ -32,6 +32,8 @@ class Refinement {
   SumSpace space_;
   Buffer<T> r_;
   Buffer<T> d_;
+  Buffer<T> best_;  ///< The x to go back to if the corrections make things worse.
+  double best_residual_ = 0;
   double unit_ = 1;
   double b_norm_ = 1;  ///< In units.
 };

@@ -5,6 +5,7 @@
 #include "headrace/core/compact.hpp"
 #include "headrace/core/sort.hpp"
 #include "headrace/kernel/hash.hpp"
+#include "linalg/sparse/first_found.hpp"
 #include "linalg/sparse/loops.hpp"
 
 namespace headrace::linalg {
@@ -62,27 +63,26 @@ bool has_full_blocks(ThisExecutor& device, const Pattern& pattern, int block) {
   if (pattern.rows % block != 0 || pattern.entries() % (block * block) != 0) {
     return false;
   }
-  Buffer<int> flag(device, 1);
-  flag.fill_bytes(0);
-  int* const has_gap = flag.data();
+  FirstFound found(device);
+  const FirstFound::Link gap = found.link();
   for_each(device, pattern.rows, [=] HEADRACE_KERNEL(std::int64_t row) {
     const Offset length = pattern.offsets[row + 1] - pattern.offsets[row];
     if (length % block != 0 ||
         (row % block != 0 && length != pattern.offsets[row] - pattern.offsets[row - 1])) {
-      kernel::atomic_store(*has_gap, 1);
+      gap.note(0);
     }
   });
-  if (element_of(device, flag, 0) != 0) {
+  if (found.place()) {
     return false;
   }
   for_each_entry(device, pattern, [=] HEADRACE_KERNEL(Index row, Offset entry) {
     const auto place = static_cast<Index>(entry - pattern.offsets[row]);
     const Index left = pattern.indices[pattern.offsets[row - row % block] + place - place % block];
     if (pattern.indices[entry] != left - left % block + place % block) {
-      kernel::atomic_store(*has_gap, 1);
+      gap.note(0);
     }
   });
-  return element_of(device, flag, 0) == 0;
+  return !found.place();
 }
 
 /// That is the usual case, and needs no merging of rows.

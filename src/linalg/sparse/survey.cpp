@@ -3,25 +3,11 @@
 #include <cmath>
 #include <string>
 
+#include "linalg/sparse/first_found.hpp"
 #include "linalg/sparse/loops.hpp"
 
 namespace headrace::linalg {
 namespace {
-
-constexpr std::int64_t nowhere = INT64_MAX;
-
-/// The least place at which each of some things is found.
-Buffer<std::int64_t> no_findings(Executor& executor, int kinds) {
-  const std::vector<std::int64_t> none(kinds, nowhere);
-  return {executor, view_of(none)};
-}
-
-/// It reads first, because millions of entries may have the same finding.
-HEADRACE_KERNEL void note(std::int64_t& first, std::int64_t place) {
-  if (place < kernel::atomic_load(first)) {
-    kernel::atomic_min(first, place);
-  }
-}
 
 template <Real T>
 HEADRACE_KERNEL T value_at(const SparseView<T>& matrix, std::int64_t row, std::int64_t column) {
@@ -32,77 +18,69 @@ HEADRACE_KERNEL T value_at(const SparseView<T>& matrix, std::int64_t row, std::i
 }  // namespace
 
 void check_pattern(ThisExecutor& device, const Pattern& pattern) {
-  Buffer<std::int64_t> findings = no_findings(device, 2);
-  const View<std::int64_t> first = findings.view();
+  FirstFound found(device);
+  const FirstFound::Link flaw = found.link();
   for_each(device, pattern.rows + 1, [=] HEADRACE_KERNEL(std::int64_t row) {
     const Offset offset = pattern.offsets[row];
     if ((row == 0 ? offset != 0 : offset < pattern.offsets[row - 1]) ||
         (row == pattern.rows && offset != pattern.entries())) {
-      note(first[0], row);
+      flaw.note(row);
     }
   });
-  if (const std::int64_t row = element_of(device, findings, 0); row != nowhere) {
+  if (const std::optional<std::int64_t> row = found.place()) {
     throw InputError("the matrix's offsets must rise from 0 to its number of entries, and offset " +
-                     std::to_string(row) + " does not");
+                     std::to_string(*row) + " does not");
   }
+  // The last bit tells the two flaws apart.
   for_each_entry(device, pattern, [=] HEADRACE_KERNEL(Index row, Offset entry) {
     const Index column = pattern.indices[entry];
-    if (column < 0 || column >= pattern.columns) {
-      note(first[0], row);
-    } else if (entry > pattern.offsets[row] && column <= pattern.indices[entry - 1]) {
-      note(first[1], row);
+    const bool outside = column < 0 || column >= pattern.columns;
+    if (outside || (entry > pattern.offsets[row] && column <= pattern.indices[entry - 1])) {
+      flaw.note(2 * std::int64_t{row} + (outside ? 0 : 1));
     }
   });
-  const std::vector<std::int64_t> rows = findings.download();
-  if (rows[0] != nowhere) {
-    throw InputError("the row of index " + std::to_string(rows[0]) + " has an entry outside the matrix's " +
-                     std::to_string(pattern.columns) + " columns");
-  }
-  if (rows[1] != nowhere) {
-    throw InputError("the columns in the row of index " + std::to_string(rows[1]) +
-                     " do not rise strictly: sort them, and add up the duplicates");
+  if (const std::optional<std::int64_t> place = found.place()) {
+    const std::string row = "the row of index " + std::to_string(*place / 2);
+    throw InputError(
+        *place % 2 == 0
+            ? row + " has an entry outside the matrix's " + std::to_string(pattern.columns) + " columns"
+            : "the columns in " + row + " do not rise strictly: sort them, and add up the duplicates");
   }
 }
 
 template <Real T>
 std::optional<std::int64_t> find_not_finite(ThisExecutor& device, View<const T> values) {
-  Buffer<std::int64_t> findings = no_findings(device, 1);
-  std::int64_t* const first = findings.data();
+  FirstFound found(device);
+  const FirstFound::Link flaw = found.link();
   for_each(device, values.size(), [=] HEADRACE_KERNEL(std::int64_t index) {
     if (!std::isfinite(values[index])) {
-      note(*first, index);
+      flaw.note(index);
     }
   });
-  const std::int64_t place = element_of(device, findings, 0);
-  return place == nowhere ? std::nullopt : std::optional(place);
+  return found.place();
 }
 
 template <Real T>
 Symmetry symmetry_of(ThisExecutor& device, const SparseView<T>& square) {
-  Buffer<std::int64_t> findings = no_findings(device, 2);
-  const View<std::int64_t> first = findings.view();
+  FirstFound first_alone(device);
+  FirstFound first_unlike(device);
+  const FirstFound::Link alone = first_alone.link();
+  const FirstFound::Link unlike = first_unlike.link();
   for_each_entry(device, square.pattern, [=] HEADRACE_KERNEL(Index row, Offset entry) {
     const Index column = square.pattern.indices[entry];
     const Offset mirror = find_entry(square.pattern, column, row);
     if (mirror < 0) {
-      note(first[0], 0);
-    }
-    if (square.values.empty()) {
-      return;
+      alone.note(0);
     }
     const T value = square.values[entry];
     const T other = mirror < 0 ? 0 : square.values[mirror];
     if (value != other &&
         !is_rounding(value, other, value_at(square, row, row), value_at(square, column, column))) {
-      note(first[1], key_of(row, column));
+      unlike.note(key_of(row, column));
     }
   });
-  const std::vector<std::int64_t> found = findings.download();
-  Symmetry symmetry{.of_pattern = found[0] == nowhere};
-  if (found[1] != nowhere) {
-    symmetry.unlike = Place{found[1] >> 32, found[1] & INT32_MAX};
-  }
-  return symmetry;
+  const std::optional<std::int64_t> key = first_unlike.place();
+  return {!first_alone.place(), key ? std::optional(Place{*key >> 32, *key & INT32_MAX}) : std::nullopt};
 }
 
 template <Real T>

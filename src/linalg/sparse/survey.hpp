@@ -47,7 +47,6 @@ std::optional<std::int64_t> find_not_finite(CpuExecutor& device, View<const T> v
 template <Real T>
 std::optional<std::int64_t> find_not_finite(GpuExecutor& device, View<const T> values);
 
-/// Without values it looks at the pattern alone.
 template <Real T>
 Symmetry symmetry_of(CpuExecutor& device, const SparseView<T>& square);
 template <Real T>

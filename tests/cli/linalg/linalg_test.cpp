@@ -34,6 +34,8 @@ TEST_F(LinalgCommand, DescribesAndMultiplies) {
   EXPECT_EQ(
       output_of("echo 1 2 4 | headrace linalg spmv a.mtx - --storage bhyb --block 2 --precision single"),
       "-2\n0\n-1\n");
+  EXPECT_TRUE(
+      fails_with(run("echo 1e-50 0 0 | headrace linalg spmv a.mtx - --precision single"), 2, "too small"));
   EXPECT_TRUE(fails_with(run("headrace linalg spmv a.mtx load.txt"), 2, "must have 3 rows"));
 }
 
@@ -60,7 +62,7 @@ TEST_F(LinalgCommand, FailsWithAdviceAndFigures) {
   write_symmetric("singular.mtx", "2 2 3\n1 1 1\n2 1 -1\n2 2 1\n");
   const Finished singular = run("headrace linalg solve singular.mtx --rhs ones --method ldlt --json");
   EXPECT_EQ(singular.status, 1);
-  EXPECT_THAT(singular.errors, HasSubstr("has no solution"));
+  EXPECT_THAT(singular.errors, HasSubstr("no solution was found"));
   EXPECT_EQ(Json(singular.output)["inertia/2"] + Json(singular.output)["log_abs_det"], "1null");
 
   write_symmetric("kkt.mtx", "2 2 2\n1 1 1\n2 1 1\n");

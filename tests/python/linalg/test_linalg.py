@@ -46,15 +46,32 @@ def test_solves_columns_as_superlu_does(method, device):
     found = linalg.solve(a, b, method=method, tol=1e-12, device=device)
     np.testing.assert_allclose(found.x, scipy.sparse.linalg.spsolve(a, b), atol=1e-9)
     assert linalg.solve(a, b, method=method, x0=found.x, device=device).iterations == 0
-    assert linalg.solve(a.astype("float32"), b.astype("float32"), method=method, device=device).x.dtype == np.float32
+    assert (
+        linalg.solve(a.astype("float32"), b.astype("float32"), method=method, device=device).x.dtype
+        == np.float32
+    )
 
 
 def test_gives_the_commands_figures():
-    words = ("linalg", "solve", EXAMPLES / "stiffness.mtx", "--rhs", EXAMPLES / "load.txt", "--method=cg", "--json")
+    words = (
+        "linalg",
+        "solve",
+        EXAMPLES / "stiffness.mtx",
+        "--rhs",
+        EXAMPLES / "load.txt",
+        "--method=cg",
+        "--json",
+    )
     expected = json.loads(command(*words))
     found = linalg.solve(EXAMPLES / "stiffness.mtx", np.loadtxt(EXAMPLES / "load.txt"), method="cg")
-    assert (found.iterations, found.residual, found.levels) == (expected["iterations"], expected["residual"], expected["levels"])
-    assert (linalg.read_matrix(EXAMPLES / "mass.mtx").to_scipy() != scipy.io.mmread(EXAMPLES / "mass.mtx")).nnz == 0
+    assert (found.iterations, found.residual, found.levels) == (
+        expected["iterations"],
+        expected["residual"],
+        expected["levels"],
+    )
+    assert (
+        linalg.read_matrix(EXAMPLES / "mass.mtx").to_scipy() != scipy.io.mmread(EXAMPLES / "mass.mtx")
+    ).nnz == 0
 
 
 def test_failures_carry_what_was_reached():
@@ -108,14 +125,26 @@ def test_cholesky_is_numpys(shape, device):
     np.testing.assert_allclose(factor, np.linalg.cholesky(a), atol=1e-13)
     np.testing.assert_array_equal(a, kept)
     np.testing.assert_allclose(linalg.chol_solve(factor, a.sum(-1), device=device), np.ones(shape[:-1]))
-    np.testing.assert_allclose(linalg.chol_solve(np.linalg.cholesky(a), a[..., :2], device=device)[..., 1, 1], 1)
+    np.testing.assert_allclose(
+        linalg.chol_solve(np.linalg.cholesky(a), a[..., :2], device=device)[..., 1, 1], 1
+    )
 
 
 def test_the_command_takes_a_stack(tmp_path):
     a, b = definite(4, 6, 6), np.arange(24.0).reshape(4, 6)
     np.save(tmp_path / "a.npy", a)
     np.save(tmp_path / "b.npy", b)
-    command("linalg", "chol", tmp_path / "a.npy", "--rhs", tmp_path / "b.npy", "-o", tmp_path / "x.npy", "--factor", tmp_path / "l.npy")
+    command(
+        "linalg",
+        "chol",
+        tmp_path / "a.npy",
+        "--rhs",
+        tmp_path / "b.npy",
+        "-o",
+        tmp_path / "x.npy",
+        "--factor",
+        tmp_path / "l.npy",
+    )
     np.testing.assert_allclose(np.load(tmp_path / "x.npy"), np.linalg.solve(a, b[..., None])[..., 0])
     np.testing.assert_allclose(np.load(tmp_path / "l.npy"), np.linalg.cholesky(a))
 
@@ -156,7 +185,9 @@ def test_cupy_stays_on_the_gpu(cupy):
         assert isinstance(x, cupy.ndarray)
         cupy.testing.assert_allclose(linalg.Product(a) @ x, linalg.spmv(a, x))
         cupy.testing.assert_allclose(a @ x, b, rtol=1e-6)
-    cupy.testing.assert_allclose(linalg.eig(a, lowest=3).values, linalg.eig(a.toarray()).values[:3], rtol=1e-9)
+    cupy.testing.assert_allclose(
+        linalg.eig(a, lowest=3).values, linalg.eig(a.toarray()).values[:3], rtol=1e-9
+    )
     assert linalg.pagerank(abs(a)).top(1)[0][1] == pytest.approx(linalg.pagerank(abs(host)).ranks.max())
     assert linalg.info(a) == linalg.info(host)
 
