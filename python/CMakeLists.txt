@@ -18,6 +18,7 @@ nanobind_add_module(headrace_python NB_DOMAIN headrace NB_SUPPRESS_WARNINGS NOMI
   bindings/frame/gil.cpp
   bindings/frame/keywords.cpp
   bindings/frame/module.cpp
+  bindings/frame/places.cpp
   bindings/frame/points.cpp
   bindings/frame/session.cpp
   bindings/frame/table.cpp

@@ -20,6 +20,7 @@ constexpr DataFolder reference_data{.variable = "HEADRACE_DATA", .usual = "../sh
 constexpr DataFolder genomes{.variable = "HEADRACE_GENOMES", .usual = "/usr/share/doc/ragout/examples"};
 constexpr DataFolder proteins{.variable = "HEADRACE_PROTEINS",
                               .usual = "/usr/share/doc/mmseqs2/example-data"};
-constexpr DataFolder meshes{.variable = "HEADRACE_MESHES", .usual = "/usr/share/doc/libmetis-dev/examples/graphs"};
+constexpr DataFolder meshes{.variable = "HEADRACE_MESHES",
+                            .usual = "/usr/share/doc/libmetis-dev/examples/graphs"};
 
 }  // namespace headrace::bench

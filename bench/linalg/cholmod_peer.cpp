@@ -1,8 +1,9 @@
-// Times CHOLMOD's supernodal factorisation. It is a program of its own because that part of CHOLMOD is under the GPL.
+// Times CHOLMOD's supernodal factorisation. It is a program of its own because that part of CHOLMOD is under
+// the GPL.
 //
-// It takes a file of a symmetric matrix: the number of rows and the offsets in 64 bits, the indices in 32, and the
-// values. It prints the seconds of the analysis and of the faster of two factorisations, the entries of L, and the
-// logarithm of the determinant.
+// It takes a file of a symmetric matrix: the number of rows and the offsets in 64 bits, the indices in 32,
+// and the values. It prints the seconds of the analysis and of the faster of two factorisations, the entries
+// of L, and the logarithm of the determinant.
 #include <cholmod.h>
 
 #include <algorithm>
@@ -24,11 +25,14 @@ std::vector<T> read_array(std::ifstream& file, std::int64_t size) {
 }
 
 double log_determinant(const cholmod_factor& factor) {
-  const auto at = [](const void* array, std::size_t index) { return static_cast<const SuiteSparse_long*>(array)[index]; };
+  const auto at = [](const void* array, std::size_t index) {
+    return static_cast<const SuiteSparse_long*>(array)[index];
+  };
   double sum = 0;
   for (std::size_t node = 0; node < factor.nsuper; ++node) {
     const SuiteSparse_long rows = at(factor.pi, node + 1) - at(factor.pi, node);
-    for (SuiteSparse_long column = 0; column < at(factor.super, node + 1) - at(factor.super, node); ++column) {
+    for (SuiteSparse_long column = 0; column < at(factor.super, node + 1) - at(factor.super, node);
+         ++column) {
       sum += 2 * std::log(static_cast<const double*>(factor.x)[at(factor.px, node) + column * (rows + 1)]);
     }
   }
@@ -51,7 +55,8 @@ int main(int count, char** words) {
   cholmod_common common;
   cholmod_l_start(&common);
   common.supernodal = CHOLMOD_SUPERNODAL;
-  cholmod_sparse* const whole = cholmod_l_allocate_sparse(rows, rows, values.size(), 1, 1, 0, CHOLMOD_REAL, &common);
+  cholmod_sparse* const whole =
+      cholmod_l_allocate_sparse(rows, rows, values.size(), 1, 1, 0, CHOLMOD_REAL, &common);
   std::ranges::copy(offsets, static_cast<SuiteSparse_long*>(whole->p));
   std::ranges::copy(indices, static_cast<SuiteSparse_long*>(whole->i));
   std::ranges::copy(values, static_cast<double*>(whole->x));

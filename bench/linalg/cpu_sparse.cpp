@@ -34,11 +34,12 @@ void time_product(Trial& trial, const Workload& workload) {
   for (Context* context : {&one, &all}) {
     linalg::Product<double> product(*context, matrix.view());
     const double ours = milliseconds([&] { product.multiply(view_of(x), view_of(y)); });
-    trial.report({.name = fmt::format("{}, {} threads", to_string(product.storage()), context->cpu().threads()),
-                  .value = ours,
-                  .unit = "ms",
-                  .lower_is_better = true,
-                  .peers = {{"Eigen, one thread", eigen}}});
+    trial.report(
+        {.name = fmt::format("{}, {} threads", to_string(product.storage()), context->cpu().threads()),
+         .value = ours,
+         .unit = "ms",
+         .lower_is_better = true,
+         .peers = {{"Eigen, one thread", eigen}}});
   }
 }
 
@@ -55,18 +56,23 @@ void time_iccg(Trial& trial, const Workload& workload) {
     int iterations = 0;
     const double seconds = trial.time([&] { iterations = peer.solve(b, x, amd); }, repetitions);
     check_solution("Eigen", matrix, b, x);
-    peers.push_back({fmt::format("Eigen, {} order, {} iterations", amd ? "AMD" : "natural", iterations), 1e3 * seconds});
+    peers.push_back(
+        {fmt::format("Eigen, {} order, {} iterations", amd ? "AMD" : "natural", iterations), 1e3 * seconds});
   }
   for (Context* context : {&one, &all}) {
     linalg::SolveReport report;
     const double seconds = trial.time(
-        [&] { report = linalg::solve(*context, matrix.view(), view_of(b), view_of(x), {{linalg::Method::cg}}); }, repetitions);
+        [&] {
+          report = linalg::solve(*context, matrix.view(), view_of(b), view_of(x), {{linalg::Method::cg}});
+        },
+        repetitions);
     check_solution("headrace", matrix, b, x);
-    trial.report({.name = fmt::format("{} iterations, {} threads", report.iterations, context->cpu().threads()),
-                  .value = 1e3 * seconds,
-                  .unit = "ms",
-                  .lower_is_better = true,
-                  .peers = peers});
+    trial.report(
+        {.name = fmt::format("{} iterations, {} threads", report.iterations, context->cpu().threads()),
+         .value = 1e3 * seconds,
+         .unit = "ms",
+         .lower_is_better = true,
+         .peers = peers});
   }
 }
 

@@ -43,15 +43,17 @@ T* writable(const Buffer<T>& buffer) {
 }
 
 Descriptor describe(const PeerMatrix& matrix) {
-  return own(cusparseCreateCsr, cusparseDestroySpMat, cusparseSpMatDescr_t(), matrix.rows, matrix.rows, matrix.indices.size(),
-             writable(matrix.offsets), writable(matrix.indices), writable(matrix.values), index_type, index_type, from_zero,
-             CUDA_R_64F);
+  return own(cusparseCreateCsr, cusparseDestroySpMat, cusparseSpMatDescr_t(), matrix.rows, matrix.rows,
+             matrix.indices.size(), writable(matrix.offsets), writable(matrix.indices),
+             writable(matrix.values), index_type, index_type, from_zero, CUDA_R_64F);
 }
 
-std::shared_ptr<cusparseMatDescr> old_descriptor(cusparseFillMode_t triangle = CUSPARSE_FILL_MODE_UPPER, bool unit = false) {
+std::shared_ptr<cusparseMatDescr> old_descriptor(cusparseFillMode_t triangle = CUSPARSE_FILL_MODE_UPPER,
+                                                 bool unit = false) {
   auto descriptor = own(cusparseCreateMatDescr, cusparseDestroyMatDescr, cusparseMatDescr_t());
   check(cusparseSetMatFillMode(descriptor.get(), triangle));
-  check(cusparseSetMatDiagType(descriptor.get(), unit ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT));
+  check(
+      cusparseSetMatDiagType(descriptor.get(), unit ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT));
   return descriptor;
 }
 
@@ -59,8 +61,10 @@ std::shared_ptr<cusparseMatDescr> old_descriptor(cusparseFillMode_t triangle = C
 struct Operands {
   Operands(GpuExecutor& gpu, int rows)
       : spare(gpu, 2 * std::int64_t{rows}),
-        x(own(cusparseCreateDnVec, cusparseDestroyDnVec, cusparseDnVecDescr_t(), rows, spare.data(), CUDA_R_64F)),
-        y(own(cusparseCreateDnVec, cusparseDestroyDnVec, cusparseDnVecDescr_t(), rows, spare.data() + rows, CUDA_R_64F)) {}
+        x(own(cusparseCreateDnVec, cusparseDestroyDnVec, cusparseDnVecDescr_t(), rows, spare.data(),
+              CUDA_R_64F)),
+        y(own(cusparseCreateDnVec, cusparseDestroyDnVec, cusparseDnVecDescr_t(), rows, spare.data() + rows,
+              CUDA_R_64F)) {}
 
   void point_at(const double* from, double* to) const {
     check(cusparseDnVecSetValues(x.get(), const_cast<double*>(from)));
@@ -77,7 +81,8 @@ PeerStep generic_product(GpuExecutor& gpu, cusparseHandle_t handle, const Descri
                          cusparseSpMVAlg_t algorithm, const std::shared_ptr<void>& arrays = {}) {
   const auto operands = std::make_shared<Operands>(gpu, rows);
   const auto call = [=](auto routine, auto last) {
-    check(routine(handle, plain, &one, matrix.get(), operands->x.get(), &zero, operands->y.get(), CUDA_R_64F, algorithm, last));
+    check(routine(handle, plain, &one, matrix.get(), operands->x.get(), &zero, operands->y.get(), CUDA_R_64F,
+                  algorithm, last));
   };
   std::size_t bytes = 0;
   call(cusparseSpMV_bufferSize, &bytes);
@@ -89,8 +94,9 @@ PeerStep generic_product(GpuExecutor& gpu, cusparseHandle_t handle, const Descri
   };
 }
 
-PeerStep triangular_solve(GpuExecutor& gpu, cusparseHandle_t handle, const std::shared_ptr<PeerMatrix>& factors,
-                          cusparseFillMode_t triangle, bool unit) {
+PeerStep triangular_solve(GpuExecutor& gpu, cusparseHandle_t handle,
+                          const std::shared_ptr<PeerMatrix>& factors, cusparseFillMode_t triangle,
+                          bool unit) {
   const Descriptor matrix = describe(*factors);
   cusparseDiagType_t diagonal = unit ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT;
   check(cusparseSpMatSetAttribute(matrix.get(), CUSPARSE_SPMAT_FILL_MODE, &triangle, sizeof(triangle)));
@@ -125,9 +131,9 @@ PeerStep block_solve(GpuExecutor& gpu, cusparseHandle_t handle, const std::share
   const auto room = std::make_shared<Buffer<char>>(gpu, bytes);
   prepare(cusparseDbsrsv2_analysis, by_levels, room->data());
   return [=](const double* x, double* y) {
-    check(cusparseDbsrsv2_solve(handle, by_rows, plain, factors->rows, blocks, &one, descriptor.get(), factors->values.data(),
-                                factors->offsets.data(), factors->indices.data(), factors->block, plan.get(), x, y, by_levels,
-                                room->data()));
+    check(cusparseDbsrsv2_solve(handle, by_rows, plain, factors->rows, blocks, &one, descriptor.get(),
+                                factors->values.data(), factors->offsets.data(), factors->indices.data(),
+                                factors->block, plan.get(), x, y, by_levels, room->data()));
   };
 }
 
@@ -155,7 +161,8 @@ PeerMatrix peer_matrix(GpuExecutor& gpu, const Matrix& matrix, int block) {
   std::vector<int> indices;
   std::vector<double> values;
   for (std::int64_t row = 0; row < matrix.rows; row += block) {
-    for (std::int64_t first = 0; block > 1 && first < matrix.offsets[row + 1] - matrix.offsets[row]; first += block) {
+    for (std::int64_t first = 0; block > 1 && first < matrix.offsets[row + 1] - matrix.offsets[row];
+         first += block) {
       indices.push_back(matrix.indices[matrix.offsets[row] + first] / block);
       for (int element = 0; element < block * block; ++element) {
         values.push_back(matrix.values[matrix.offsets[row + element / block] + first + element % block]);
@@ -163,7 +170,9 @@ PeerMatrix peer_matrix(GpuExecutor& gpu, const Matrix& matrix, int block) {
     }
     offsets.push_back(narrow<int>(matrix.offsets[row + block] / block / block));
   }
-  return {static_cast<int>(matrix.rows / block), block, {gpu, view_of(offsets)},
+  return {static_cast<int>(matrix.rows / block),
+          block,
+          {gpu, view_of(offsets)},
           {gpu, view_of(block > 1 ? std::as_const(indices) : matrix.indices)},
           {gpu, view_of(block > 1 ? std::as_const(values) : matrix.values)}};
 }
@@ -187,8 +196,9 @@ std::vector<NamedStep> Cusparse::products(const PeerMatrix& matrix) {
             {"CSR 2", generic_product(*gpu_, handle, describe(matrix), matrix.rows, CUSPARSE_SPMV_CSR_ALG2)}};
   }
   return {{"BSR", [handle, &matrix, descriptor = old_descriptor()](const double* x, double* y) {
-             check(cusparseDbsrmv(handle, by_rows, plain, matrix.rows, matrix.rows, static_cast<int>(matrix.indices.size()), &one,
-                                  descriptor.get(), matrix.values.data(), matrix.offsets.data(), matrix.indices.data(),
+             check(cusparseDbsrmv(handle, by_rows, plain, matrix.rows, matrix.rows,
+                                  static_cast<int>(matrix.indices.size()), &one, descriptor.get(),
+                                  matrix.values.data(), matrix.offsets.data(), matrix.indices.data(),
                                   matrix.block, x, &zero, y));
            }}};
 }
@@ -199,9 +209,11 @@ std::vector<NamedStep> Cusparse::converted_products(const Matrix& matrix, const 
   const auto entries = static_cast<int>(resident.indices.size());
   const auto coo_rows = std::make_shared<Buffer<int>>(*gpu_, entries);
   check(cusparseXcsr2coo(handle, resident.offsets.data(), entries, rows, coo_rows->data(), from_zero));
-  const Descriptor coo = own(cusparseCreateCoo, cusparseDestroySpMat, cusparseSpMatDescr_t(), rows, rows, entries, coo_rows->data(),
-                             writable(resident.indices), writable(resident.values), index_type, from_zero, CUDA_R_64F);
-  std::vector<NamedStep> steps{{"COO", generic_product(*gpu_, handle, coo, rows, CUSPARSE_SPMV_COO_ALG1, coo_rows)}};
+  const Descriptor coo = own(cusparseCreateCoo, cusparseDestroySpMat, cusparseSpMatDescr_t(), rows, rows,
+                             entries, coo_rows->data(), writable(resident.indices), writable(resident.values),
+                             index_type, from_zero, CUDA_R_64F);
+  std::vector<NamedStep> steps{
+      {"COO", generic_product(*gpu_, handle, coo, rows, CUSPARSE_SPMV_COO_ALG1, coo_rows)}};
 
   constexpr int slice = 32;
   std::vector<int> offsets{0};
@@ -224,9 +236,10 @@ std::vector<NamedStep> Cusparse::converted_products(const Matrix& matrix, const 
   }
   const auto arrays = std::make_shared<PeerMatrix>(
       PeerMatrix{rows, 1, {*gpu_, view_of(offsets)}, {*gpu_, view_of(indices)}, {*gpu_, view_of(values)}});
-  const Descriptor sell = own(cusparseCreateSlicedEll, cusparseDestroySpMat, cusparseSpMatDescr_t(), rows, rows, entries,
-                              std::ssize(values), slice, arrays->offsets.data(), arrays->indices.data(), arrays->values.data(),
-                              index_type, index_type, from_zero, CUDA_R_64F);
+  const Descriptor sell =
+      own(cusparseCreateSlicedEll, cusparseDestroySpMat, cusparseSpMatDescr_t(), rows, rows, entries,
+          std::ssize(values), slice, arrays->offsets.data(), arrays->indices.data(), arrays->values.data(),
+          index_type, index_type, from_zero, CUDA_R_64F);
   steps.push_back({"SELL", generic_product(*gpu_, handle, sell, rows, CUSPARSE_SPMV_SELL_ALG1, arrays)});
   return steps;
 }
@@ -235,9 +248,10 @@ PeerMatrix Cusparse::transposed(const PeerMatrix& matrix) {
   const auto entries = static_cast<int>(matrix.indices.size());
   PeerMatrix result{matrix.rows, 1, {*gpu_, matrix.rows + 1}, {*gpu_, entries}, {*gpu_, entries}};
   const auto call = [&](auto routine, auto last) {
-    check(routine(handles_->sparse.get(), matrix.rows, matrix.rows, entries, matrix.values.data(), matrix.offsets.data(),
-                  matrix.indices.data(), result.values.data(), result.offsets.data(), result.indices.data(), CUDA_R_64F,
-                  CUSPARSE_ACTION_NUMERIC, from_zero, CUSPARSE_CSR2CSC_ALG1, last));
+    check(routine(handles_->sparse.get(), matrix.rows, matrix.rows, entries, matrix.values.data(),
+                  matrix.offsets.data(), matrix.indices.data(), result.values.data(), result.offsets.data(),
+                  result.indices.data(), CUDA_R_64F, CUSPARSE_ACTION_NUMERIC, from_zero,
+                  CUSPARSE_CSR2CSC_ALG1, last));
   };
   std::size_t bytes = 0;
   call(cusparseCsr2cscEx2_bufferSize, &bytes);
@@ -248,8 +262,9 @@ PeerMatrix Cusparse::transposed(const PeerMatrix& matrix) {
 
 PeerStep Cusparse::preconditioner(const PeerMatrix& matrix, bool definite) {
   auto* const handle = handles_->sparse.get();
-  const auto lower = std::make_shared<PeerMatrix>(PeerMatrix{matrix.rows, matrix.block, copy_of(*gpu_, matrix.offsets),
-                                                             copy_of(*gpu_, matrix.indices), copy_of(*gpu_, matrix.values)});
+  const auto lower =
+      std::make_shared<PeerMatrix>(PeerMatrix{matrix.rows, matrix.block, copy_of(*gpu_, matrix.offsets),
+                                              copy_of(*gpu_, matrix.indices), copy_of(*gpu_, matrix.values)});
   std::shared_ptr<PeerMatrix> upper = lower;
   const auto general = old_descriptor();
   const auto entries = static_cast<int>(matrix.indices.size());
@@ -257,30 +272,33 @@ PeerStep Cusparse::preconditioner(const PeerMatrix& matrix, bool definite) {
   const bool cholesky = definite && matrix.block == 1;
   if (cholesky) {
     const auto plan = own(cusparseCreateCsric02Info, cusparseDestroyCsric02Info, csric02Info_t());
-    factor_in_place(*gpu_, cusparseDcsric02_bufferSize, cusparseDcsric02_analysis, cusparseDcsric02, handle, matrix.rows, entries,
-                    general.get(), lower->values.data(), lower->offsets.data(), lower->indices.data(), plan.get());
+    factor_in_place(*gpu_, cusparseDcsric02_bufferSize, cusparseDcsric02_analysis, cusparseDcsric02, handle,
+                    matrix.rows, entries, general.get(), lower->values.data(), lower->offsets.data(),
+                    lower->indices.data(), plan.get());
     upper = std::make_shared<PeerMatrix>(transposed(*lower));
   } else if (matrix.block == 1) {
     const auto plan = own(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info, csrilu02Info_t());
-    factor_in_place(*gpu_, cusparseDcsrilu02_bufferSize, cusparseDcsrilu02_analysis, cusparseDcsrilu02, handle, matrix.rows,
-                    entries, general.get(), lower->values.data(), lower->offsets.data(), lower->indices.data(), plan.get());
+    factor_in_place(*gpu_, cusparseDcsrilu02_bufferSize, cusparseDcsrilu02_analysis, cusparseDcsrilu02,
+                    handle, matrix.rows, entries, general.get(), lower->values.data(), lower->offsets.data(),
+                    lower->indices.data(), plan.get());
   } else {
     const auto plan = own(cusparseCreateBsrilu02Info, cusparseDestroyBsrilu02Info, bsrilu02Info_t());
-    factor_in_place(*gpu_, cusparseDbsrilu02_bufferSize, cusparseDbsrilu02_analysis, cusparseDbsrilu02, handle, by_rows,
-                    matrix.rows, entries, general.get(), lower->values.data(), lower->offsets.data(), lower->indices.data(),
-                    matrix.block, plan.get());
+    factor_in_place(*gpu_, cusparseDbsrilu02_bufferSize, cusparseDbsrilu02_analysis, cusparseDbsrilu02,
+                    handle, by_rows, matrix.rows, entries, general.get(), lower->values.data(),
+                    lower->offsets.data(), lower->indices.data(), matrix.block, plan.get());
   }
   const auto solver = matrix.block == 1 ? triangular_solve : block_solve;
   return [forward = solver(*gpu_, handle, lower, CUSPARSE_FILL_MODE_LOWER, !cholesky),
           backward = solver(*gpu_, handle, upper, CUSPARSE_FILL_MODE_UPPER, false),
-          halfway = std::make_shared<Buffer<double>>(*gpu_, matrix.rows * matrix.block)](const double* r, double* z) {
+          halfway = std::make_shared<Buffer<double>>(*gpu_, matrix.rows * matrix.block)](const double* r,
+                                                                                         double* z) {
     forward(r, halfway->data());
     backward(halfway->data(), z);
   };
 }
 
-int Cusparse::solve(const PeerStep& multiply, const PeerStep& precondition, bool definite, const Buffer<double>& b,
-                    Buffer<double>& x) {
+int Cusparse::solve(const PeerStep& multiply, const PeerStep& precondition, bool definite,
+                    const Buffer<double>& b, Buffer<double>& x) {
   constexpr int most_iterations = 5000;
   auto* const blas = handles_->dense.get();
   const auto size = static_cast<int>(b.size());
@@ -292,8 +310,8 @@ int Cusparse::solve(const PeerStep& multiply, const PeerStep& precondition, bool
   // to = keep to + factor from, in one pass.
   const auto add = [&](Buffer<double>& to, double factor, const Buffer<double>& from, double keep = 1) {
     check(keep == 1 ? cublasDaxpy(blas, size, &factor, from.data(), 1, to.data(), 1)
-                    : cublasDgeam(blas, CUBLAS_OP_N, CUBLAS_OP_N, size, 1, &keep, to.data(), size, &factor, from.data(), size,
-                                  to.data(), size));
+                    : cublasDgeam(blas, CUBLAS_OP_N, CUBLAS_OP_N, size, 1, &keep, to.data(), size, &factor,
+                                  from.data(), size, to.data(), size));
   };
   Buffer<double> r = copy_of(*gpu_, b);
   Buffer<double> p(*gpu_, size);

@@ -50,7 +50,8 @@ class Cusparse {
   PeerStep preconditioner(const PeerMatrix& matrix, bool definite);
 
   /// CG or BiCGStab from zero, with cuBLAS for the vectors. Returns the iterations.
-  int solve(const PeerStep& multiply, const PeerStep& precondition, bool definite, const Buffer<double>& b, Buffer<double>& x);
+  int solve(const PeerStep& multiply, const PeerStep& precondition, bool definite, const Buffer<double>& b,
+            Buffer<double>& x);
 
  private:
   struct Handles;

@@ -8,12 +8,16 @@ namespace {
 using ByRows = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 Eigen::Map<const ByRows> map_of(const Matrix& matrix, const std::vector<int>& offsets) {
-  return {matrix.rows, matrix.columns, offsets.back(), offsets.data(), matrix.indices.data(), matrix.values.data()};
+  return {matrix.rows,    matrix.columns,        offsets.back(),
+          offsets.data(), matrix.indices.data(), matrix.values.data()};
 }
 
 template <class Ordering>
-int solve_in_order(const Eigen::Map<const ByRows>& matrix, const std::vector<double>& b, std::vector<double>& x) {
-  Eigen::ConjugateGradient<ByRows, Eigen::Lower | Eigen::Upper, Eigen::IncompleteCholesky<double, Eigen::Lower, Ordering>> solver;
+int solve_in_order(const Eigen::Map<const ByRows>& matrix, const std::vector<double>& b,
+                   std::vector<double>& x) {
+  Eigen::ConjugateGradient<ByRows, Eigen::Lower | Eigen::Upper,
+                           Eigen::IncompleteCholesky<double, Eigen::Lower, Ordering>>
+      solver;
   solver.setTolerance(tolerance);
   solver.compute(matrix);
   Eigen::VectorXd::Map(x.data(), matrix.rows()) = solver.solve(Eigen::VectorXd::Map(b.data(), matrix.rows()));

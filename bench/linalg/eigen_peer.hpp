@@ -9,7 +9,8 @@ namespace headrace::bench {
 /// Eigen on a matrix stored by rows with 32-bit indices, which is its fastest form.
 class EigenPeer {
  public:
-  explicit EigenPeer(const Matrix& matrix) : matrix_(&matrix), offsets_(matrix.offsets.begin(), matrix.offsets.end()) {}
+  explicit EigenPeer(const Matrix& matrix)
+      : matrix_(&matrix), offsets_(matrix.offsets.begin(), matrix.offsets.end()) {}
 
   void multiply(const std::vector<double>& x, std::vector<double>& y) const;
   /// By conjugate gradients with its incomplete Cholesky factor. Returns the iterations.

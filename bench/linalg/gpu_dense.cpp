@@ -1,4 +1,5 @@
-// Dense Cholesky beside cuSOLVER. The matrices are on the GPU, and each call ends when the host knows that it worked.
+// Dense Cholesky beside cuSOLVER. The matrices are on the GPU, and each call ends when the host knows that it
+// worked.
 #include <cusolverDn.h>
 #include <fmt/core.h>
 
@@ -27,7 +28,8 @@ class Cusolver {
     cusolverDnDpotrf_bufferSize(handle_, CUBLAS_FILL_MODE_LOWER, size, matrices, size, &room);
     room_ = Buffer<double>(gpu, room);
     std::vector<double*> each(count);
-    std::ranges::generate(each, [&] { return std::exchange(matrices, matrices + std::int64_t{size} * size); });
+    std::ranges::generate(each,
+                          [&] { return std::exchange(matrices, matrices + std::int64_t{size} * size); });
     pointers_ = Buffer<double*>(gpu, view_of(each));
   }
   Cusolver(const Cusolver&) = delete;
@@ -36,10 +38,11 @@ class Cusolver {
 
   void factor(Executor& gpu) {
     const auto count = static_cast<int>(pointers_.size());
-    const int called = count == 1 ? cusolverDnDpotrf(handle_, CUBLAS_FILL_MODE_LOWER, size_, matrices_, size_, room_.data(),
-                                                     static_cast<int>(room_.size()), status_.data())
-                                  : cusolverDnDpotrfBatched(handle_, CUBLAS_FILL_MODE_LOWER, size_, pointers_.data(), size_,
-                                                            status_.data(), count);
+    const int called = count == 1
+                           ? cusolverDnDpotrf(handle_, CUBLAS_FILL_MODE_LOWER, size_, matrices_, size_,
+                                              room_.data(), static_cast<int>(room_.size()), status_.data())
+                           : cusolverDnDpotrfBatched(handle_, CUBLAS_FILL_MODE_LOWER, size_, pointers_.data(),
+                                                     size_, status_.data(), count);
     int first_status = 0;
     gpu.download(&first_status, status_.data(), sizeof(int));
     check_answer("cuSOLVER's status", called == 0 && first_status == 0);
@@ -81,14 +84,18 @@ void time_cholesky(Trial& trial, int size, int count) {
   Cusolver cusolver(gpu, work.data(), size, count);
   const double peer = milliseconds([&] { cusolver.factor(gpu); });
   const double expected = last_pivot();
-  for (const CholAlgorithm algorithm : {CholAlgorithm::automatic, CholAlgorithm::tiles, CholAlgorithm::cusolver, CholAlgorithm::hybrid}) {
+  for (const CholAlgorithm algorithm :
+       {CholAlgorithm::automatic, CholAlgorithm::tiles, CholAlgorithm::cusolver, CholAlgorithm::hybrid}) {
     if (algorithm != CholAlgorithm::automatic && size < 2048) {
       break;
     }
     linalg::CholReport report;
-    const double ours = milliseconds([&] { report = linalg::chol<double>(context, {work.view(), size, count, Memory::gpu}, {algorithm, true}); });
+    const double ours = milliseconds([&] {
+      report = linalg::chol<double>(context, {work.view(), size, count, Memory::gpu}, {algorithm, true});
+    });
     check_answer("the last pivot", std::abs(last_pivot() / expected - 1) < 1e-12);
-    trial.report({.name = fmt::format("{}{}", algorithm == CholAlgorithm::automatic ? "auto: " : "", to_string(report.algorithm)),
+    trial.report({.name = fmt::format("{}{}", algorithm == CholAlgorithm::automatic ? "auto: " : "",
+                                      to_string(report.algorithm)),
                   .value = ours,
                   .unit = "ms",
                   .lower_is_better = true,
@@ -96,7 +103,8 @@ void time_cholesky(Trial& trial, int size, int count) {
   }
   if (size > 8192) {
     Context small({.device = gpu.device(), .max_memory = bytes_of(given.view()).size() / 4});
-    const double seconds = trial.time([&] { linalg::chol<double>(small, {view_of(host), size}, {.lower_only = true}); }, {1, false});
+    const double seconds = trial.time(
+        [&] { linalg::chol<double>(small, {view_of(host), size}, {.lower_only = true}); }, {1, false});
     check_answer("the last pivot", std::abs(host.back() / expected - 1) < 1e-12);
     trial.report({"from the host, in a quarter of the memory", 1e3 * seconds, "ms", true});
   }
@@ -107,8 +115,10 @@ void time_cholesky(Trial& trial, int size, int count) {
 std::vector<Benchmark> gpu_dense_benchmarks() {
   std::vector<Benchmark> all;
   const auto add = [&](int size, int count) {
-    all.push_back({count == 1 ? fmt::format("linalg/gpu/chol/{}", size) : fmt::format("linalg/gpu/chol/{}x{}", count, size),
-                   "Dense Cholesky, beside cuSOLVER's", [size, count](Trial& trial) { time_cholesky(trial, size, count); }});
+    all.push_back({count == 1 ? fmt::format("linalg/gpu/chol/{}", size)
+                              : fmt::format("linalg/gpu/chol/{}x{}", count, size),
+                   "Dense Cholesky, beside cuSOLVER's",
+                   [size, count](Trial& trial) { time_cholesky(trial, size, count); }});
   };
   for (int size = 32; size <= 16384; size *= 2) {
     add(size, 1);

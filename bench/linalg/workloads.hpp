@@ -29,7 +29,8 @@ const Matrix& matrix_of(const Workload& workload, CpuExecutor& cpu);
 std::vector<double> right_hand_side(const Matrix& matrix);
 
 /// Fails the benchmark unless |b - A x| / |b| is within the tolerance, or a little above it.
-void check_solution(std::string_view who, const Matrix& matrix, const std::vector<double>& b, const std::vector<double>& x);
+void check_solution(std::string_view who, const Matrix& matrix, const std::vector<double>& b,
+                    const std::vector<double>& x);
 
 inline constexpr double tolerance = 1e-8;
 

@@ -13,20 +13,27 @@ using linalg::MatrixInfo;
 
 std::string describe(const MatrixInfo& info, const std::string& format) {
   std::string text;
-  const auto add = [&](std::string_view name, const std::string& value) { text += fmt::format("{:<11}{}\n", name, value); };
+  const auto add = [&](std::string_view name, const std::string& value) {
+    text += fmt::format("{:<11}{}\n", name, value);
+  };
   add("format", format);
   add("size", fmt::format("{} by {}", info.rows, info.columns));
   add("entries", fmt::format("{}, of which {} are stored zeros", info.entries, info.stored_zeros));
   add("symmetry", std::string(to_string(info.symmetry)));
-  add("diagonal", fmt::format("{} positive, {} negative, {} zero; it dominates {} rows", info.positive_diagonal,
-                              info.negative_diagonal, info.zero_diagonal, info.dominant_rows));
-  add("rows", fmt::format("{} to {} entries, {:.1f} on average", info.shortest_row, info.longest_row,
-                          info.rows == 0 ? 0 : static_cast<double>(info.entries) / static_cast<double>(info.rows)));
+  add("diagonal",
+      fmt::format("{} positive, {} negative, {} zero; it dominates {} rows", info.positive_diagonal,
+                  info.negative_diagonal, info.zero_diagonal, info.dominant_rows));
+  add("rows",
+      fmt::format("{} to {} entries, {:.1f} on average", info.shortest_row, info.longest_row,
+                  info.rows == 0 ? 0 : static_cast<double>(info.entries) / static_cast<double>(info.rows)));
   add("empty", fmt::format("{} rows, {} columns", info.empty_rows, info.empty_columns));
-  add("bandwidth", fmt::format("{} below the diagonal, {} above", info.lower_bandwidth, info.upper_bandwidth));
-  add("blocks", info.block == 1 ? "none" : fmt::format("{0} of {1} by {1}, {2:.1f}% full", info.blocks, info.block, 100 * info.block_fill));
-  add("magnitudes", fmt::format("{:.3g} to {:.3g}; Frobenius norm {:.6g}", info.smallest_magnitude, info.largest_magnitude,
-                                info.frobenius_norm));
+  add("bandwidth",
+      fmt::format("{} below the diagonal, {} above", info.lower_bandwidth, info.upper_bandwidth));
+  add("blocks", info.block == 1 ? "none"
+                                : fmt::format("{0} of {1} by {1}, {2:.1f}% full", info.blocks, info.block,
+                                              100 * info.block_fill));
+  add("magnitudes", fmt::format("{:.3g} to {:.3g}; Frobenius norm {:.6g}", info.smallest_magnitude,
+                                info.largest_magnitude, info.frobenius_norm));
   return text;
 }
 
@@ -56,21 +63,23 @@ void add_figures(Figures& figures, const MatrixInfo& info) {
 class InfoCommand : public Command {
  public:
   Usage usage() override {
-    return {.description = "A matrix's size, symmetry and structure. Entries are counted with both triangles of a symmetric "
-                           "file, and with stored zeros. It runs on the CPU.",
-            .arguments = {matrix_argument(file_)},
-            .groups = {{.title = "Structure",
-                        .flags = {block_flag(block_, "Count square blocks of this size"),
-                                  plot_flag(plot_, "where the entries are")}}},
-            .examples = {"headrace linalg info examples/linalg/mass.mtx --block 2 --json"}};
+    return {
+        .description =
+            "A matrix's size, symmetry and structure. Entries are counted with both triangles of a symmetric "
+            "file, and with stored zeros. It runs on the CPU.",
+        .arguments = {matrix_argument(file_)},
+        .groups = {{.title = "Structure",
+                    .flags = {block_flag(block_, "Count square blocks of this size"),
+                              plot_flag(plot_, "where the entries are")}}},
+        .examples = {"headrace linalg info examples/linalg/mass.mtx --block 2 --json"}};
   }
 
   ExitStatus run(Invocation& invocation) override {
     io::Output* const output = invocation.open_result({file_});
     const PlotFile plot(invocation, plot_, {file_});
     const linalg::MatrixFile file = read_matrix(invocation, file_);
-    const MatrixInfo info =
-        linalg::info(invocation.begin_compute(), file.matrix.view(), block_ > 0 || file.block == 1 ? block_ : file.block);
+    const MatrixInfo info = linalg::info(invocation.begin_compute(), file.matrix.view(),
+                                         block_ > 0 || file.block == 1 ? block_ : file.block);
     invocation.begin_write();
     if (output != nullptr) {
       output->write(describe(info, file.format));

@@ -13,6 +13,7 @@ headrace_add_library(core
     device.cpp
     features.cpp
     gpu/diagnosis.cpp
+    library.cpp
     memory_pool.cpp
     monitor.cpp
     peak_rate.cpp

@@ -13,6 +13,7 @@ endif()
 
 headrace_add_library(io
   SOURCES
+    checkpoint.cpp
     compress.cpp
     compression.cpp
     crs.cpp
@@ -27,6 +28,7 @@ headrace_add_library(io
     npy.cpp
     output.cpp
     plot/figure.cpp
+    plot/map.cpp
     plot/panel.cpp
     plot/png.cpp
     plot/stroke_font.cpp

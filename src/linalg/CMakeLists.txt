@@ -42,7 +42,6 @@ headrace_add_library(linalg
     sparse/room.cpp
     sparse/triplets.cpp
     vendor/cpu_blas.cpp
-    vendor/library.cpp
   DISPATCH_SOURCES
     dense/checks.cpp
     dense/chol.cpp

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <numbers>
 
+#include "headrace/kernel/fields.hpp"
 #include "headrace/kernel/hash.hpp"
-#include "phylo/fields.hpp"
 
 namespace headrace::phylo {
 

@@ -4,7 +4,6 @@ headrace_add_library(terrain
     checks.cpp
     grid/algorithm.cpp
     grid/cpu_tiles.cpp
-    map.cpp
   PORTABLE_SOURCES
     accumulate/flats.cpp
     accumulate/flow.cpp

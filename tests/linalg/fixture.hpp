@@ -16,7 +16,9 @@ class LinalgTest : public test::BackendTest {
  protected:
   static std::filesystem::path folder() { return test::data_path("linalg"); }
 
-  SparseMatrix<double> read(const std::string& name) { return read_matrix(context().cpu(), io::Input(folder() / name)).matrix; }
+  SparseMatrix<double> read(const std::string& name) {
+    return read_matrix(context().cpu(), io::Input(folder() / name)).matrix;
+  }
 
   /// Row `i` has `length(i)` entries in random columns, less those that coincide.
   template <class Length>

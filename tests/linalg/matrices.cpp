@@ -25,8 +25,11 @@ void for_neighbours(int number, int side, bool faces_only, const Take& take) {
   const Cell cell = cell_of(number, side);
   for (int which = 0; which < 27; ++which) {
     const Cell step{which % 3 - 1, which / 3 % 3 - 1, which / 9 - 1};
-    const auto inside = [&](int axis) { return cell[axis] + step[axis] >= 0 && cell[axis] + step[axis] < side; };
-    if ((!faces_only || std::abs(step[0]) + std::abs(step[1]) + std::abs(step[2]) <= 1) && inside(0) && inside(1) && inside(2)) {
+    const auto inside = [&](int axis) {
+      return cell[axis] + step[axis] >= 0 && cell[axis] + step[axis] < side;
+    };
+    if ((!faces_only || std::abs(step[0]) + std::abs(step[1]) + std::abs(step[2]) <= 1) && inside(0) &&
+        inside(1) && inside(2)) {
       take(number + step[0] + side * (step[1] + side * step[2]), step);
     }
   }
@@ -63,7 +66,8 @@ Square brick_block(const Cell& one, const Cell& other) {
       const double own = axis == first ? 2 * one[axis] - 1 : 1;
       const double theirs = axis == second ? 2 * other[axis] - 1 : 1;
       const bool plain = axis != first && axis != second;
-      product *= plain ? (one[axis] == other[axis] ? 2 : 1) / 6.0 : own * theirs * (first == second ? 1 : 0.5);
+      product *=
+          plain ? (one[axis] == other[axis] ? 2 : 1) / 6.0 : own * theirs * (first == second ? 1 : 0.5);
     }
     return product;
   };
@@ -77,7 +81,8 @@ Square brick_block(const Cell& one, const Cell& other) {
 
 class Reservoir {
  public:
-  explicit Reservoir(int side) : side_(side), cells_(side * side * side), wells_across_(std::max(1, side / 16)) {}
+  explicit Reservoir(int side)
+      : side_(side), cells_(side * side * side), wells_across_(std::max(1, side / 16)) {}
 
   SparseMatrix<double> jacobian() const {
     const int wells = wells_across_ * wells_across_;
@@ -89,7 +94,8 @@ class Reservoir {
       BlockRow row;
       double total = 0;
       for (int cell = top_of(well); cell < cells_; cell += side_ * side_) {
-        row.add(cell) = {-permeability(cell), 0, 0, 0, -0.1 * permeability(cell), 0, 0, 0, -0.1 * permeability(cell)};
+        row.add(cell) = {-permeability(cell),      0, 0, 0, -0.1 * permeability(cell), 0, 0, 0,
+                         -0.1 * permeability(cell)};
         total += permeability(cell);
       }
       row.add(cells_ + well) = {2 * total, 0, 0, 0.01 * total, total, 0, 0.01 * total, 0, total};
@@ -115,7 +121,8 @@ class Reservoir {
     return 0.02 * (std::sin(0.2 * x) + std::cos(0.15 * y) + 0.05 * z);
   }
 
-  /// The derivatives of the flow from a cell to a neighbour, by the unknowns of either: pressure, water and gas.
+  /// The derivatives of the flow from a cell to a neighbour, by the unknowns of either: pressure, water and
+  /// gas.
   Square flow(int from, int to, bool vertical, int by) const {
     const double conductance = (vertical ? 0.2 : 2) / (1 / permeability(from) + 1 / permeability(to));
     const double drop = pressure(from) - pressure(to);
@@ -125,7 +132,11 @@ class Reservoir {
     const double oil = 1 - water - gas;
     const double push = by == from ? conductance : -conductance;
     const double carry = by == upstream ? 2 * conductance * drop : 0;
-    return {push * oil * oil, -carry * oil, -carry * oil, push * water * water, carry * water, 0, push * gas * gas, 0, carry * gas};
+    return {push * oil * oil, -carry * oil,
+            -carry * oil,     push * water * water,
+            carry * water,    0,
+            push * gas * gas, 0,
+            carry * gas};
   }
 
   BlockRow row_of_cell(int cell) const {
@@ -235,13 +246,15 @@ SparseMatrix<double> rmat(CpuExecutor& cpu, int scale) {
         bits = level % 4 == 0 ? kernel::mix_bits(0x9e3779b97f4a7c15U * (32 * edge + level + 1)) : bits;
         const auto percent = static_cast<int>((bits & 0xffff) * 100 >> 16);
         from = 2 * from + static_cast<int>(percent >= 76);
-        to = 2 * to + (static_cast<int>(percent >= 57) ^ static_cast<int>(percent >= 76) ^ static_cast<int>(percent >= 95));
+        to = 2 * to + (static_cast<int>(percent >= 57) ^ static_cast<int>(percent >= 76) ^
+                       static_cast<int>(percent >= 95));
       }
       edges.data()[edge] = std::int64_t{labels[from]} << 32 | labels[to];
     }
   });
   sort<std::int64_t>(cpu, edges.view(), edges.view());
-  const View<std::int64_t> distinct(edges.data(), std::unique(edges.view().begin(), edges.view().end()) - edges.data());
+  const View<std::int64_t> distinct(edges.data(),
+                                    std::unique(edges.view().begin(), edges.view().end()) - edges.data());
   SparseMatrix<double> graph{vertices, vertices, std::vector<Offset>(vertices + 1)};
   graph.indices.reserve(distinct.size());
   for (const std::int64_t edge : distinct) {
@@ -256,7 +269,8 @@ SparseMatrix<double> rmat(CpuExecutor& cpu, int scale) {
 SparseMatrix<double> laplacian(const SparseMatrix<double>& graph, double ground) {
   SparseMatrix<double> matrix{graph.rows, graph.rows};
   for (Index row = 0; row < graph.rows; ++row) {
-    std::vector<Index> columns(graph.indices.begin() + graph.offsets[row], graph.indices.begin() + graph.offsets[row + 1]);
+    std::vector<Index> columns(graph.indices.begin() + graph.offsets[row],
+                               graph.indices.begin() + graph.offsets[row + 1]);
     const double diagonal = static_cast<double>(columns.size()) + ground;
     columns.insert(std::ranges::lower_bound(columns, row), row);
     for (const Index column : columns) {

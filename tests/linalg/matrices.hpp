@@ -17,14 +17,16 @@ std::vector<double> random_vector(std::int64_t size, std::uint64_t seed);
 /// The Laplacian of a cube of `side`^3 points with a fixed boundary, by the stencil of 7 or of 27 points.
 SparseMatrix<double> poisson(int side, int points = 7);
 
-/// Linear elasticity on trilinear bricks, with three unknowns at each of `side`^3 nodes, and one face clamped.
+/// Linear elasticity on trilinear bricks, with three unknowns at each of `side`^3 nodes, and one face
+/// clamped.
 SparseMatrix<double> elasticity(int side);
 
 /// The Jacobian of three phases' flow between `side`^3 cells, in blocks of 3 by 3. The permeability spans six
 /// decades in channels and layers. Each well adds a row of blocks, and reaches a whole column of cells.
 SparseMatrix<double> reservoir(int side);
 
-/// A Graph500 R-MAT graph of 2^scale vertices in random order, with 16 edges drawn for each and duplicates dropped.
+/// A Graph500 R-MAT graph of 2^scale vertices in random order, with 16 edges drawn for each and duplicates
+/// dropped.
 SparseMatrix<double> rmat(CpuExecutor& cpu, int scale);
 
 /// Of an undirected graph with no loops, with `ground` added to the diagonal.

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 std::string data_of(const std::string& text) {
   const phylo::Analysis analysis = first_analysis(script_of(text));
-  return to_bytes(analysis.taxa, analysis.parts);
+  return kernel::to_bytes(analysis.taxa, analysis.parts);
 }
 
 std::string error_in(const std::string& text, const phylo::ScriptOptions& options = {}) {

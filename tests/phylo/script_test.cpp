@@ -20,7 +20,7 @@ std::string file_with(std::string_view commands) {
 }
 
 std::string model_of(std::string_view commands, const phylo::ScriptOptions& options = {}) {
-  return to_bytes(first_analysis(script_of(file_with(commands), options)));
+  return kernel::to_bytes(first_analysis(script_of(file_with(commands), options)));
 }
 
 std::vector<std::int64_t> division_sizes(std::string_view commands) {
@@ -122,8 +122,9 @@ TEST(Script, TakesOtherSpellings) {
   EXPECT_TRUE(model_of(thirds + "lset applyto=(2 - .) nst=2; prset clockvarpr=igr; mcmc swapadjacent=no;") ==
               model_of(thirds + "lset applyto=(2,3) nst=2;"));
   const std::string proteins = matrix_of("protein", related_rows(4, 9, residues));
-  EXPECT_TRUE(to_bytes(analysis_of(proteins, "lset nucmodel=protein; prset aamodelpr=fixed(Blosum62);")) ==
-              to_bytes(analysis_of(proteins, "prset aamodelpr=fixed(blosum);")));
+  EXPECT_TRUE(
+      kernel::to_bytes(analysis_of(proteins, "lset nucmodel=protein; prset aamodelpr=fixed(Blosum62);")) ==
+      kernel::to_bytes(analysis_of(proteins, "prset aamodelpr=fixed(blosum);")));
 }
 
 TEST(Script, NotesWhereTheModelOrTheBurnInIsNotAsItWasWritten) {

@@ -8,8 +8,8 @@
 
 namespace headrace::kernel {
 
-/// A place for what is costly to make and belongs with a GPU's stream, such as a library's handle. It is empty
-/// at first, and lasts as long as the executor.
+/// A place for what is costly to make and belongs with a GPU's stream, such as a library's handle. It is
+/// empty at first, and lasts as long as the executor.
 std::shared_ptr<void>& kept(GpuExecutor& gpu, std::string_view name);
 
 }  // namespace headrace::kernel

@@ -1,36 +1,12 @@
 // A raster as a shaded map with a legend.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <variant>
-
-#include "headrace/core/executor.hpp"
-#include "headrace/core/view.hpp"
-#include "headrace/io/figure.hpp"
-#include "headrace/io/raster.hpp"
+#include "headrace/io/map.hpp"
 
 namespace headrace::terrain {
 
-enum class MapTheme : std::uint8_t {
-  surface,  ///< The values in colours from low to high.
-  raise,    ///< Blue by how far the values are above the relief.
-  flow,     ///< Blue by the logarithm of the values.
-};
-
-struct Map {
-  /// On the host, and NaN where there is no data.
-  using Cells = std::variant<View<const float>, View<const double>>;
-
-  io::RasterLayout layout;
-  Cells relief;  ///< It is lit from the north-west.
-  Cells values;
-  MapTheme theme = MapTheme::surface;
-  std::string title{};
-  std::string legend{};
-};
-
-/// Where a pixel covers several cells, it shows their mean, or in the blue themes their greatest.
-io::Figure draw_map(CpuExecutor& cpu, const Map& map);
+using io::draw_map;  // NOLINT(misc-unused-using-decls)
+using Map = io::Map;
+using MapTheme = io::MapTheme;
 
 }  // namespace headrace::terrain

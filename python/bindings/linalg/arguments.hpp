@@ -24,9 +24,10 @@ struct SparseArgument {
 
   template <linalg::Real T>
   linalg::SparseView<T> view() const {
-    return {{offsets->extent(0) - 1, columns, offsets->view<linalg::Offset>(), indices->view<linalg::Index>()},
-            values->view<T>(),
-            values->memory()};
+    return {
+        {offsets->extent(0) - 1, columns, offsets->view<linalg::Offset>(), indices->view<linalg::Index>()},
+        values->view<T>(),
+        values->memory()};
   }
 
   /// About the most that so many passes over it take.

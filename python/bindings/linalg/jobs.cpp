@@ -53,18 +53,28 @@ nb::dict info(Session& session, const nb::tuple& parts, nb::dict keywords) {
   const SparseArgument matrix(parts);
   const int block = block_of(Keywords(std::move(keywords)));
   linalg::MatrixInfo found;
-  session.run(matrix.seconds(5), [&](Context& context) { found = linalg::info(context, matrix.view<double>(), block); });
+  session.run(matrix.seconds(5),
+              [&](Context& context) { found = linalg::info(context, matrix.view<double>(), block); });
   nb::dict figures;
-  for (const auto& [name, count] : {std::pair("rows", found.rows), {"columns", found.columns}, {"entries", found.entries},
-                                    {"stored_zeros", found.stored_zeros}, {"dominant_rows", found.dominant_rows},
-                                    {"shortest_row", found.shortest_row}, {"longest_row", found.longest_row},
-                                    {"empty_rows", found.empty_rows}, {"empty_columns", found.empty_columns},
-                                    {"lower_bandwidth", found.lower_bandwidth}, {"upper_bandwidth", found.upper_bandwidth},
-                                    {"block", found.block}, {"blocks", found.blocks}}) {
+  for (const auto& [name, count] : {std::pair("rows", found.rows),
+                                    {"columns", found.columns},
+                                    {"entries", found.entries},
+                                    {"stored_zeros", found.stored_zeros},
+                                    {"dominant_rows", found.dominant_rows},
+                                    {"shortest_row", found.shortest_row},
+                                    {"longest_row", found.longest_row},
+                                    {"empty_rows", found.empty_rows},
+                                    {"empty_columns", found.empty_columns},
+                                    {"lower_bandwidth", found.lower_bandwidth},
+                                    {"upper_bandwidth", found.upper_bandwidth},
+                                    {"block", found.block},
+                                    {"blocks", found.blocks}}) {
     figures[name] = count;
   }
-  for (const auto& [name, value] : {std::pair("block_fill", found.block_fill), {"smallest_magnitude", found.smallest_magnitude},
-                                    {"largest_magnitude", found.largest_magnitude}, {"frobenius_norm", found.frobenius_norm}}) {
+  for (const auto& [name, value] : {std::pair("block_fill", found.block_fill),
+                                    {"smallest_magnitude", found.smallest_magnitude},
+                                    {"largest_magnitude", found.largest_magnitude},
+                                    {"frobenius_norm", found.frobenius_norm}}) {
     figures[name] = value;
   }
   figures["symmetry"] = to_str(to_string(found.symmetry));
@@ -75,19 +85,23 @@ nb::dict info(Session& session, const nb::tuple& parts, nb::dict keywords) {
 /// Of a square array, or of a stack of them. The job may write to it only if Python allows that.
 template <linalg::Real T>
 linalg::SquareMatrices<T> squares_of(const Array& array, bool writes = true) {
-  const View<T> values = writes ? array.writable_view<T>() : View(const_cast<T*>(array.view<T>().data()), array.view<T>().size());
-  return {values, array.extent(array.dimensions() - 1), array.dimensions() == 3 ? array.extent(0) : 1, array.memory()};
+  const View<T> values = writes ? array.writable_view<T>()
+                                : View(const_cast<T*>(array.view<T>().data()), array.view<T>().size());
+  return {values, array.extent(array.dimensions() - 1), array.dimensions() == 3 ? array.extent(0) : 1,
+          array.memory()};
 }
 
 /// Of work that goes as the cube of the matrices' size.
 double cubic_seconds(const Array& array, double rate) {
-  return static_cast<double>(array.bytes().size()) * static_cast<double>(array.extent(array.dimensions() - 1) + 100) / rate;
+  return static_cast<double>(array.bytes().size()) *
+         static_cast<double>(array.extent(array.dimensions() - 1) + 100) / rate;
 }
 
 void chol(Session& session, const Array& matrices, nb::dict arguments) {
   const Keywords keywords(std::move(arguments));
   const linalg::CholOptions options{named(keywords, "algorithm", linalg::CholAlgorithm::hybrid)};
-  const bool needs_gpu = options.algorithm == linalg::CholAlgorithm::cusolver || options.algorithm == linalg::CholAlgorithm::hybrid;
+  const bool needs_gpu = options.algorithm == linalg::CholAlgorithm::cusolver ||
+                         options.algorithm == linalg::CholAlgorithm::hybrid;
   session.run(needs_gpu ? Session::unknown_seconds : cubic_seconds(matrices, 2e11), [&](Context& context) {
     with_real(matrices, [&]<class T>(T) { chol(context, squares_of<T>(matrices), options); });
     if (matrices.on_gpu()) {
@@ -97,15 +111,18 @@ void chol(Session& session, const Array& matrices, nb::dict arguments) {
 }
 
 void chol_solve(Session& session, const Array& factors, const Array& b) {
-  const double seconds = 1e-9 * static_cast<double>(b.bytes().size() * factors.extent(factors.dimensions() - 1));
+  const double seconds =
+      1e-9 * static_cast<double>(b.bytes().size() * factors.extent(factors.dimensions() - 1));
   session.run(seconds, [&](Context& context) {
-    with_real(b, [&]<class T>(T) { chol_solve(context, squares_of<T>(factors, false), b.writable_view<T>()); });
+    with_real(b,
+              [&]<class T>(T) { chol_solve(context, squares_of<T>(factors, false), b.writable_view<T>()); });
   });
 }
 
 linalg::EigOptions eig_options(const Keywords& keywords) {
   const auto count = [&](const char* name) { return keywords.has(name) ? keywords.count(name, 1) : 0; };
-  return {count("lowest"), count("largest"), keywords.flag("vectors"), named(keywords, "algorithm", linalg::EigAlgorithm::lanczos)};
+  return {count("lowest"), count("largest"), keywords.flag("vectors"),
+          named(keywords, "algorithm", linalg::EigAlgorithm::lanczos)};
 }
 
 template <linalg::Real T, class Find>
@@ -124,7 +141,8 @@ nb::dict find_pairs(Session& session, double seconds, const Find& find) {
 nb::dict sparse_eig(Session& session, const nb::tuple& a_parts, const nb::tuple& b_parts, nb::dict keywords) {
   const linalg::EigOptions options = eig_options(Keywords(std::move(keywords)));
   const SparseArgument a(a_parts);
-  const std::optional<SparseArgument> b = b_parts.empty() ? std::nullopt : std::optional(SparseArgument(b_parts));
+  const std::optional<SparseArgument> b =
+      b_parts.empty() ? std::nullopt : std::optional(SparseArgument(b_parts));
   return with_real(*a.values, [&]<class T>(T) {
     return find_pairs<T>(session, a.seconds(10'000), [&](Context& context) {
       return eig(context, a.view<T>(), b ? std::optional(b->view<T>()) : std::nullopt, options);
@@ -136,12 +154,14 @@ nb::dict dense_eig(Session& session, const Array& a, const Array* b, nb::dict ke
   const linalg::EigOptions options = eig_options(Keywords(std::move(keywords)));
   return with_real(a, [&]<class T>(T) {
     return find_pairs<T>(session, cubic_seconds(a, 4e9), [&](Context& context) {
-      return eig(context, squares_of<T>(a), b != nullptr ? std::optional(squares_of<T>(*b)) : std::nullopt, options);
+      return eig(context, squares_of<T>(a), b != nullptr ? std::optional(squares_of<T>(*b)) : std::nullopt,
+                 options);
     });
   });
 }
 
-nb::dict pagerank(Session& session, const nb::tuple& parts, const Array* weights, const Array& ranks, nb::dict arguments) {
+nb::dict pagerank(Session& session, const nb::tuple& parts, const Array* weights, const Array& ranks,
+                  nb::dict arguments) {
   const SparseArgument graph(parts);
   const Keywords keywords(std::move(arguments));
   linalg::PagerankOptions options{.damping = keywords.number("damping"),
@@ -153,7 +173,9 @@ nb::dict pagerank(Session& session, const nb::tuple& parts, const Array* weights
     HostArray shares(context, weights != nullptr ? weights->view<double>() : View<const double>(),
                      weights != nullptr ? weights->memory() : Memory::host);
     options.personalization = shares.fetched();
-    report = with_real(ranks, [&]<class T>(T) { return pagerank(context, graph.view<T>(), ranks.writable_view<T>(), options); });
+    report = with_real(ranks, [&]<class T>(T) {
+      return pagerank(context, graph.view<T>(), ranks.writable_view<T>(), options);
+    });
   });
   nb::dict figures;
   figures["converged"] = report.converged;

@@ -17,7 +17,8 @@ class Residence {
   /// With the device, the threads and the memory of that one.
   explicit Residence(const Context& borrowed);
 
-  /// Within a session's job, whose requests to stop it passes on. Calls take turns, and end when the device has.
+  /// Within a session's job, whose requests to stop it passes on. Calls take turns, and end when the device
+  /// has.
   void run(Context& borrowed, const std::function<void(Context&)>& job);
 
   bool is_inherited() const { return process_ != getpid(); }

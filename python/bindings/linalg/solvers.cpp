@@ -32,9 +32,10 @@ linalg::ProductOptions product_options(const Keywords& keywords) {
 }
 
 linalg::AnalysisOptions analysis_options(const Keywords& keywords) {
-  return {named(keywords, "method", linalg::Method::ldlt), named(keywords, "pc", linalg::Preconditioner::ilu0),
-          named(keywords, "order", linalg::Ordering::metis), named(keywords, "storage", linalg::Storage::bhyb),
-          block_of(keywords)};
+  return {named(keywords, "method", linalg::Method::ldlt),
+          named(keywords, "pc", linalg::Preconditioner::ilu0),
+          named(keywords, "order", linalg::Ordering::metis),
+          named(keywords, "storage", linalg::Storage::bhyb), block_of(keywords)};
 }
 
 linalg::StopOptions stop_options(const Keywords& keywords) {
@@ -53,7 +54,8 @@ void add_plan(nb::dict& figures, const linalg::Plan& plan) {
 void add_factors(nb::dict& figures, const linalg::FactorReport& report) {
   const auto& inertia = report.inertia;
   figures["shift"] = report.shift;
-  figures["inertia"] = inertia ? nb::object(nb::make_tuple(inertia->positive, inertia->negative, inertia->zero)) : nb::none();
+  figures["inertia"] =
+      inertia ? nb::object(nb::make_tuple(inertia->positive, inertia->negative, inertia->zero)) : nb::none();
   figures["log_abs_det"] = inertia ? nb::object(nb::float_(report.log_abs_det)) : nb::none();
 }
 
@@ -99,19 +101,23 @@ nb::dict solve(Session& session, const nb::tuple& parts, const Array& b, const A
   const linalg::SolveOptions options{analysis_options(keywords), stop_options(keywords)};
   SolveReport report;
   session.run(matrix.seconds(10'000), [&](Context& context) {
-    report = with_real(b, [&]<class T>(T) { return solve(context, matrix.view<T>(), b.view<T>(), x.writable_view<T>(), options); });
+    report = with_real(b, [&]<class T>(T) {
+      return solve(context, matrix.view<T>(), b.view<T>(), x.writable_view<T>(), options);
+    });
   });
   return figures_of(std::move(report));
 }
 
 /// Makes an object of a matrix, in a context of its own.
 template <template <class> class Object, class Options>
-Resident<EitherPrecision<Object>> settle(Session& session, const SparseArgument& matrix, const Options& options) {
+Resident<EitherPrecision<Object>> settle(Session& session, const SparseArgument& matrix,
+                                         const Options& options) {
   std::optional<Resident<EitherPrecision<Object>>> made;
   session.run(Session::unknown_seconds, [&](Context& borrowed) {
     const auto home = std::make_shared<Residence>(borrowed);
     home->run(borrowed, [&](Context& context) {
-      with_real(*matrix.values, [&]<class T>(T) { made.emplace(home, Object<T>(context, matrix.view<T>(), options)); });
+      with_real(*matrix.values,
+                [&]<class T>(T) { made.emplace(home, Object<T>(context, matrix.view<T>(), options)); });
     });
   });
   return std::move(*made);
@@ -126,18 +132,22 @@ void visit(Session& session, double seconds, const Resident<Object>& resident, c
 }
 
 nb::tuple make_product(Session& session, const nb::tuple& parts, nb::dict keywords) {
-  Product product = settle<ProductOf>(session, SparseArgument(parts), product_options(Keywords(std::move(keywords))));
-  const auto [storage, device] = std::visit([](const auto& own) { return std::pair(own.storage(), own.device()); }, product.object());
+  Product product =
+      settle<ProductOf>(session, SparseArgument(parts), product_options(Keywords(std::move(keywords))));
+  const auto [storage, device] =
+      std::visit([](const auto& own) { return std::pair(own.storage(), own.device()); }, product.object());
   return nb::make_tuple(nb::cast(std::move(product)), to_str(to_string(storage)), to_str(to_string(device)));
 }
 
 void multiply(Session& session, const Product& product, const Array& x, const Array& y) {
   const auto bytes = std::visit([](const auto& own) { return own.bytes(); }, product.object());
-  visit(session, 1e-10 * static_cast<double>(bytes * x.extent(0)), product, [&](auto& own) { multiply_columns(own, x, y); });
+  visit(session, 1e-10 * static_cast<double>(bytes * x.extent(0)), product,
+        [&](auto& own) { multiply_columns(own, x, y); });
 }
 
 nb::tuple analyze(Session& session, const nb::tuple& parts, nb::dict keywords) {
-  Analysis analysis = settle<AnalysisOf>(session, SparseArgument(parts), analysis_options(Keywords(std::move(keywords))));
+  Analysis analysis =
+      settle<AnalysisOf>(session, SparseArgument(parts), analysis_options(Keywords(std::move(keywords))));
   nb::dict figures;
   std::visit([&](const auto& own) { add_plan(figures, own.plan()); }, analysis.object());
   return nb::make_tuple(nb::cast(std::move(analysis)), figures);
@@ -146,27 +156,33 @@ nb::tuple analyze(Session& session, const nb::tuple& parts, nb::dict keywords) {
 nb::tuple factor(Session& session, const Analysis& analysis, const Array* values) {
   std::optional<Factorization> made;
   visit(session, Session::unknown_seconds, analysis, [&]<class T>(const AnalysisOf<T>& own) {
-    made.emplace(analysis.home(), values == nullptr ? FactorizationOf<T>(own) : FactorizationOf<T>(own, values->view<T>(), values->memory()));
+    made.emplace(analysis.home(), values == nullptr
+                                      ? FactorizationOf<T>(own)
+                                      : FactorizationOf<T>(own, values->view<T>(), values->memory()));
   });
   nb::dict figures;
   std::visit([&](const auto& own) { add_factors(figures, own.report()); }, made->object());
   return nb::make_tuple(nb::cast(std::move(*made)), figures);
 }
 
-nb::dict solve_with(Session& session, const Factorization& factors, const Array& b, const Array& x, nb::dict keywords) {
+nb::dict solve_with(Session& session, const Factorization& factors, const Array& b, const Array& x,
+                    nb::dict keywords) {
   const linalg::StopOptions options = stop_options(Keywords(std::move(keywords)));
   SolveReport report;
-  visit(session, Session::unknown_seconds, factors,
-        [&]<class T>(FactorizationOf<T>& own) { report = own.solve(b.view<T>(), x.writable_view<T>(), options, b.memory()); });
+  visit(session, Session::unknown_seconds, factors, [&]<class T>(FactorizationOf<T>& own) {
+    report = own.solve(b.view<T>(), x.writable_view<T>(), options, b.memory());
+  });
   return figures_of(std::move(report));
 }
 
 void apply(Session& session, const Factorization& factors, const Array& r, const Array& z) {
-  visit(session, 1e-7 * static_cast<double>(r.bytes().size()), factors, [&]<class T>(FactorizationOf<T>& own) {
-    for (std::int64_t first = 0; first < r.view<T>().size(); first += r.extent(1)) {
-      own.apply(r.view<T>().subview(first, r.extent(1)), z.writable_view<T>().subview(first, r.extent(1)), r.memory());
-    }
-  });
+  visit(session, 1e-7 * static_cast<double>(r.bytes().size()), factors,
+        [&]<class T>(FactorizationOf<T>& own) {
+          for (std::int64_t first = 0; first < r.view<T>().size(); first += r.extent(1)) {
+            own.apply(r.view<T>().subview(first, r.extent(1)),
+                      z.writable_view<T>().subview(first, r.extent(1)), r.memory());
+          }
+        });
 }
 
 }  // namespace

@@ -60,7 +60,8 @@ void label_sides(io::Figure& figure, const io::Image& image, const Pattern& patt
         });
 }
 
-/// Of the colours. It leaves out the smallest fiftieth, so that a few crumbs of rounding do not flatten the rest.
+/// Of the colours. It leaves out the smallest fiftieth, so that a few crumbs of rounding do not flatten the
+/// rest.
 double low_end(std::vector<double> magnitudes) {
   std::erase_if(magnitudes, [](double cell) { return cell <= 0; });
   std::ranges::sort(magnitudes);

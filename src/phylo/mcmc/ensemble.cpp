@@ -58,8 +58,8 @@ Ensemble::Ensemble(const Sampler& sampler, Context& context, const Cost& cost,
     : context_(&context), ranks_(context.options().ranks), leads_(ranks_ != nullptr && ranks_->leads()) {
   const Analysis& analysis = *sampler.analysis;
   if (leads_) {
-    job_.emplace(*ranks_,
-                 to_bytes(analysis, sampler.seeds, cost.cpu_thread_seconds, cost.gpu_seconds, records));
+    job_.emplace(*ranks_, kernel::to_bytes(analysis, sampler.seeds, cost.cpu_thread_seconds, cost.gpu_seconds,
+                                           records));
   }
   const RankPlace place = ranks_ == nullptr ? RankPlace() : ranks_->place();
   const int first = first_chain_of(place.rank, place.size, analysis.chain_count());
@@ -99,7 +99,7 @@ Ensemble::Ensemble(const Sampler& sampler, Context& context, const Cost& cost,
 Stretch Ensemble::advance(std::int64_t from, std::int64_t to) {
   const int others = leads_ ? ranks_->place().size - 1 : 0;
   for (int rank = 1; rank <= others; ++rank) {
-    ranks_->send(rank, order_channel, to_bytes(from, to));
+    ranks_->send(rank, order_channel, kernel::to_bytes(from, to));
   }
   std::vector<Stretch> stretches(teams_.size());
   context_->cpu().parallel_for(std::ssize(teams_), 1, [&](std::int64_t begin, std::int64_t end) {
@@ -108,7 +108,7 @@ Stretch Ensemble::advance(std::int64_t from, std::int64_t to) {
     }
   });
   for (int rank = 1; rank <= others; ++rank) {
-    from_bytes(ranks_->receive(rank, order_channel, {}), stretches.emplace_back());
+    kernel::from_bytes(ranks_->receive(rank, order_channel, {}), stretches.emplace_back());
   }
   Stretch all;
   for (Stretch& stretch : stretches) {
@@ -129,7 +129,7 @@ void assist(Context& context) {
     Seeds seeds;
     Cost cost;
     std::vector<ChainRecord> records;
-    from_bytes(brief, analysis, seeds, cost.cpu_thread_seconds, cost.gpu_seconds, records);
+    kernel::from_bytes(brief, analysis, seeds, cost.cpu_thread_seconds, cost.gpu_seconds, records);
     const Sampler sampler(analysis, seeds, moves_for(analysis));
     Ensemble ensemble(sampler, context, cost, records);
     // The end of the job ends the wait. A request to stop is left to rank 0, which needs one more stretch for
@@ -137,8 +137,8 @@ void assist(Context& context) {
     while (true) {
       std::int64_t from = 0;
       std::int64_t to = 0;
-      from_bytes(ranks->receive(0, order_channel, {}), from, to);
-      ranks->send(0, order_channel, to_bytes(ensemble.advance(from, to)));
+      kernel::from_bytes(ranks->receive(0, order_channel, {}), from, to);
+      ranks->send(0, order_channel, kernel::to_bytes(ensemble.advance(from, to)));
     }
   };
   ranks->assist(work, context.options().cancellation);

@@ -84,10 +84,10 @@ void Team::swap_in(int run, std::int64_t generation, double power) {
       Communicator& ranks = *context_->options().ranks;
       const Side here = side_of(*own(own(one) != nullptr ? one : other));
       const int partner = (own(one) != nullptr ? other : one) * ranks.place().size / analysis.chain_count();
-      ranks.send(partner, swap_channel, to_bytes(*here.seat, here.log_posterior));
+      ranks.send(partner, swap_channel, kernel::to_bytes(*here.seat, here.log_posterior));
       Seat seat;
       Side there{&seat, 0};
-      from_bytes(ranks.receive(partner, swap_channel, {}), seat, there.log_posterior);
+      kernel::from_bytes(ranks.receive(partner, swap_channel, {}), seat, there.log_posterior);
       try_swap(*sampler_, here, there, draw);
     }
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "headrace/core/precision.hpp"
-#include "phylo/fields.hpp"
+#include "headrace/kernel/fields.hpp"
 #include "phylo/formats/alignment.hpp"
 #include "phylo/tree/tree.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "phylo/fields.hpp"
+#include "headrace/kernel/fields.hpp"
 #include "phylo/random.hpp"
 #include "phylo/tree/clades.hpp"
 

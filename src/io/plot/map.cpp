@@ -1,23 +1,22 @@
-#include "headrace/terrain/map.hpp"
+#include "headrace/io/map.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <span>
 #include <vector>
 
 #include "headrace/io/panel.hpp"
 #include "headrace/kernel/portable.hpp"
-#include "terrain/checks.hpp"
 
-namespace headrace::terrain {
+namespace headrace::io {
 namespace {
 
-using io::Color;
-
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
 constexpr double longest_side = 640;
 constexpr double shortest_side = 120;
 constexpr double margin_left = 96;
@@ -27,6 +26,13 @@ constexpr Color ground_color{226, 221, 208};
 constexpr std::array<Color, 6> surface_colors{
     {{52, 120, 96}, {118, 170, 108}, {214, 208, 134}, {200, 154, 96}, {158, 108, 86}, {238, 226, 220}}};
 constexpr std::array<Color, 4> water_colors{{{150, 205, 240}, {66, 146, 214}, {20, 84, 176}, {8, 32, 104}}};
+constexpr std::array<Color, 6> field_colors{
+    {{52, 14, 92}, {60, 74, 142}, {40, 124, 144}, {44, 170, 128}, {134, 208, 78}, {250, 232, 48}}};
+
+/// Whether every value is shown, and not only water on the ground.
+bool shows_all(MapTheme theme) {
+  return theme == MapTheme::surface || theme == MapTheme::field;
+}
 
 Color mix(Color from, Color to, double share) {
   const auto channel = [share](double one, double other) {
@@ -43,7 +49,8 @@ Color color_along(std::span<const Color> colors, double share) {
 
 /// The raster at the size at which it is drawn. NaN where there is nothing to show.
 struct Pixels {
-  Lattice lattice;
+  std::int64_t width;
+  std::int64_t height;
   std::vector<double> relief;
   std::vector<double> values;
 };
@@ -55,24 +62,24 @@ double cell_of(const Map::Cells& cells, std::int64_t index) {
 double shown_value(const Map& map, std::int64_t cell) {
   const double value =
       cell_of(map.values, cell) - (map.theme == MapTheme::raise ? cell_of(map.relief, cell) : 0);
-  return std::isfinite(value) && (map.theme == MapTheme::surface || value > 0) ? value : no_number<double>;
+  return std::isfinite(value) && (shows_all(map.theme) || value > 0) ? value : no_number;
 }
 
-Pixels shrink(CpuExecutor& cpu, const Map& map, const Lattice& cells, const io::Panel& panel) {
-  const Lattice lattice{std::min(cells.width, static_cast<std::int32_t>(2 * panel.width)),
-                        std::min(cells.height, static_cast<std::int32_t>(2 * panel.height))};
-  Pixels pixels{lattice, std::vector<double>(lattice.cells()), std::vector<double>(lattice.cells())};
-  kernel::for_each(cpu, lattice.cells(), [&](std::int64_t pixel) {
+Pixels shrink(CpuExecutor& cpu, const Map& map, const Panel& panel) {
+  const RasterLayout& cells = map.layout;
+  const std::int64_t width = std::min(cells.width, static_cast<std::int64_t>(2 * panel.width));
+  const std::int64_t height = std::min(cells.height, static_cast<std::int64_t>(2 * panel.height));
+  Pixels pixels{width, height, std::vector<double>(width * height), std::vector<double>(width * height)};
+  kernel::for_each(cpu, width * height, [&](std::int64_t pixel) {
     cpu.cancellation().throw_if_requested();
-    const auto row_at = [&](std::int64_t row) { return row * cells.height / lattice.height; };
-    const auto column_at = [&](std::int64_t column) { return column * cells.width / lattice.width; };
-    const Place place = lattice.place_of(pixel);
+    const auto row_at = [&](std::int64_t row) { return row * cells.height / height; };
+    const auto column_at = [&](std::int64_t column) { return column * cells.width / width; };
     std::array<double, 2> sums{};
     std::array<double, 2> counts{};
-    double greatest = no_number<double>;
-    const std::int64_t end_column = column_at(place.column + 1);
-    for (std::int64_t row = row_at(place.row); row < row_at(place.row + 1); ++row) {
-      for (std::int64_t column = column_at(place.column); column < end_column; ++column) {
+    double greatest = no_number;
+    const std::int64_t end_column = column_at(pixel % width + 1);
+    for (std::int64_t row = row_at(pixel / width); row < row_at(pixel / width + 1); ++row) {
+      for (std::int64_t column = column_at(pixel % width); column < end_column; ++column) {
         const std::array found{cell_of(map.relief, row * cells.width + column),
                                shown_value(map, row * cells.width + column)};
         for (int layer = 0; layer < 2; ++layer) {
@@ -83,7 +90,7 @@ Pixels shrink(CpuExecutor& cpu, const Map& map, const Lattice& cells, const io::
       }
     }
     pixels.relief[pixel] = sums[0] / counts[0];
-    pixels.values[pixel] = map.theme == MapTheme::surface ? sums[1] / counts[1] : greatest;
+    pixels.values[pixel] = shows_all(map.theme) ? sums[1] / counts[1] : greatest;
     if (map.theme == MapTheme::flow) {
       pixels.values[pixel] = std::log10(greatest);
     }
@@ -98,12 +105,14 @@ std::vector<double> light_on(const Pixels& pixels) {
   double count = 0;
   for (std::int64_t pixel = 0; pixel < std::ssize(light); ++pixel) {
     const double own = pixels.relief[pixel];
-    const auto rise = [&](int direction) {
-      const double other =
-          pixels.lattice.beside(view_of(pixels.relief), pixels.lattice.place_of(pixel), direction, own);
+    const auto rise = [&](bool exists, std::int64_t offset) {
+      const double other = exists ? pixels.relief[pixel + offset] : own;
       return std::isnan(other - own) ? 0 : other - own;
     };
-    light[pixel] = rise(1) + rise(3) - rise(5) - rise(7);
+    const std::int64_t column = pixel % pixels.width;
+    const std::int64_t row = pixel / pixels.width;
+    light[pixel] = rise(column + 1 < pixels.width, 1) + rise(row + 1 < pixels.height, pixels.width) -
+                   rise(column > 0, -1) - rise(row > 0, -pixels.width);
     sum += std::abs(light[pixel]);
     count += light[pixel] != 0 ? 1 : 0;
   }
@@ -134,34 +143,34 @@ class Scale {
     if (std::isnan(share)) {
       return ground_color;
     }
-    if (theme_ == MapTheme::surface) {
-      return color_along(surface_colors, share);
+    if (shows_all(theme_)) {
+      return color_along(theme_ == MapTheme::field ? field_colors : surface_colors, share);
     }
     return mix(ground_color, color_along(water_colors, share), theme_ == MapTheme::flow ? 5 * share : 1);
   }
 
-  void draw(io::Figure& figure, io::Point corner, double height, const std::string& title) const {
+  void draw(Figure& figure, Point corner, double height, const std::string& title) const {
     constexpr double width = 14;
     constexpr int shades = 128;
-    io::Image bar{corner, width, height, 1, {}};
+    Image bar{corner, width, height, 1, {}};
     for (int shade = 0; shade < shades; ++shade) {
       bar.pixels.push_back(color_of(std::lerp(high_, low_, (shade + 0.5) / shades)));
     }
     figure.shapes.emplace_back(std::move(bar));
     const bool in_decades = theme_ == MapTheme::flow && high_ - low_ >= 2;
-    const double step = std::max(io::round_step(high_ - low_, height > 300 ? 8 : 4), in_decades ? 1.0 : 0.0);
+    const double step = std::max(round_step(high_ - low_, height > 300 ? 8 : 4), in_decades ? 1.0 : 0.0);
     const auto last = std::llround(std::floor(high_ / step));
     for (auto tick = std::llround(std::ceil(low_ / step)); tick <= last; ++tick) {
       const double value = static_cast<double>(tick) * step;
       const double y = corner.y + height * (high_ - value) / (high_ - low_);
-      figure.shapes.emplace_back(io::Polyline{.points = {{corner.x + width, y}, {corner.x + width + 4, y}}});
+      figure.shapes.emplace_back(Polyline{.points = {{corner.x + width, y}, {corner.x + width + 4, y}}});
       figure.shapes.emplace_back(
-          io::Label{.position = {corner.x + width + 7, y + 4}, .text = label_of(value, step), .size = 11});
+          Label{.position = {corner.x + width + 7, y + 4}, .text = label_of(value, step), .size = 11});
     }
-    figure.shapes.emplace_back(io::Label{.position = {corner.x + width + 92, corner.y + height / 2},
-                                         .text = title,
-                                         .anchor = io::Anchor::middle,
-                                         .upward = true});
+    figure.shapes.emplace_back(Label{.position = {corner.x + width + 92, corner.y + height / 2},
+                                     .text = title,
+                                     .anchor = Anchor::middle,
+                                     .upward = true});
   }
 
  private:
@@ -170,7 +179,7 @@ class Scale {
     const double finest = theme_ == MapTheme::flow ? shown * std::min(step, 1.0) : step;
     const double decimals = std::max(std::ceil(-std::log10(finest) - 1e-9), 0.0);
     return std::abs(shown) >= 1e10 || decimals > 6 ? fmt::format("{:.4g}", shown)
-                                                   : io::format_grouped(shown, static_cast<int>(decimals));
+                                                   : format_grouped(shown, static_cast<int>(decimals));
   }
 
   MapTheme theme_;
@@ -179,7 +188,7 @@ class Scale {
 };
 
 /// To scale, unless that would leave a sliver.
-io::Panel panel_for(const io::RasterLayout& layout) {
+Panel panel_for(const RasterLayout& layout) {
   const bool in_degrees = layout.crs.is_in_degrees();
   const double latitude = (layout.north + layout.south()) / 2 * std::numbers::pi / 180;
   const double across = layout.east() - layout.west;
@@ -191,36 +200,42 @@ io::Panel panel_for(const io::RasterLayout& layout) {
           width,
           height,
           {layout.west, layout.east(), in_degrees ? "longitude" : "x",
-           io::round_step(across, static_cast<int>(width / 80) + 1)},
+           round_step(across, static_cast<int>(width / 80) + 1)},
           {layout.south(), layout.north, in_degrees ? "latitude" : "y",
-           io::round_step(up, static_cast<int>(height / 80) + 1)}};
+           round_step(up, static_cast<int>(height / 80) + 1)}};
 }
 
 }  // namespace
 
-io::Figure draw_map(CpuExecutor& cpu, const Map& map) {
-  const Lattice cells = lattice_of(map.layout);
-  std::visit([&](auto view) { check_size(cells, view.size(), "heights"); }, map.relief);
-  std::visit([&](auto view) { check_size(cells, view.size(), "values"); }, map.values);
-  const io::Panel panel = panel_for(map.layout);
-  const Pixels pixels = shrink(cpu, map, cells, panel);
-  const std::vector<double> light = light_on(pixels);
+Figure draw_map(CpuExecutor& cpu, const Map& map) {
+  map.layout.check("the raster");
+  for (const auto& [cells, name] : {std::pair(map.relief, "heights"), std::pair(map.values, "values")}) {
+    if (const auto size = std::visit([](auto view) { return view.size(); }, cells);
+        size != map.layout.cells()) {
+      throw InputError(fmt::format("the raster has {} by {} cells, but its {} have {}", map.layout.width,
+                                   map.layout.height, name, size));
+    }
+  }
+  const Panel panel = panel_for(map.layout);
+  const Pixels pixels = shrink(cpu, map, panel);
+  const std::vector<double> light =
+      map.theme == MapTheme::field ? std::vector<double>(pixels.values.size()) : light_on(pixels);
   const Scale scale(map.theme, pixels.values);
 
-  io::Image image{panel.corner, panel.width, panel.height, pixels.lattice.width, {}};
+  Image image{panel.corner, panel.width, panel.height, static_cast<int>(pixels.width), {}};
   for (std::size_t pixel = 0; pixel < light.size(); ++pixel) {
     const Color lit = light[pixel] > 0 ? Color{255, 255, 255} : Color{};
     const Color color = mix(scale.color_of(pixels.values[pixel]), lit, 0.4 * std::abs(light[pixel]));
     image.pixels.push_back(std::isnan(pixels.relief[pixel]) ? no_data_color : color);
   }
-  io::Figure figure{.width = static_cast<int>(std::max(margin_left + panel.width + 150, 480.0)),
-                    .height = static_cast<int>(margin_top + panel.height + 52)};
+  Figure figure{.width = static_cast<int>(std::max(margin_left + panel.width + 150, 480.0)),
+                .height = static_cast<int>(margin_top + panel.height + 52)};
   panel.draw_axes(figure);
   figure.shapes.emplace_back(std::move(image));
   figure.shapes.emplace_back(
-      io::Label{.position = {margin_left, margin_top - 16}, .text = map.title, .size = 15});
+      Label{.position = {margin_left, margin_top - 16}, .text = map.title, .size = 15});
   scale.draw(figure, {margin_left + panel.width + 24, margin_top}, panel.height, map.legend);
   return figure;
 }
 
-}  // namespace headrace::terrain
+}  // namespace headrace::io

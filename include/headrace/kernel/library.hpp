@@ -1,9 +1,10 @@
+// Like all of headrace/kernel, this is not a stable interface.
 #pragma once
 
 #include <string>
 #include <vector>
 
-namespace headrace::linalg {
+namespace headrace::kernel {
 
 /// A shared library that is loaded when it is first needed, and stays. Linking it would slow the start of
 /// every job, and stop the program from starting where it is missing.
@@ -11,6 +12,9 @@ class Library {
  public:
   /// Takes the first of the files that loads.
   explicit Library(const std::vector<std::string>& files);
+
+  /// One of CUDA's, from the loader's path, `CUDA_HOME` or /usr/local/cuda.
+  static Library of_cuda(const std::string& file);
 
   bool is_loaded() const { return handle_ != nullptr; }
   bool has(const std::string& name) const;
@@ -29,4 +33,4 @@ class Library {
   std::string file_;
 };
 
-}  // namespace headrace::linalg
+}  // namespace headrace::kernel
