@@ -63,7 +63,8 @@ double largest_error(Executor& executor, const phylo::Analysis& mixed, phylo::Ch
       const double error = std::abs(rough.advance() - exact.advance());
       check_answer("a change in lnL", error <= 0.02);
       largest = std::max(largest, error);
-    } while (--proposals > 0 && to_bytes(rough.record().state) == to_bytes(exact.record().state));
+    } while (--proposals > 0 &&
+             kernel::to_bytes(rough.record().state) == kernel::to_bytes(exact.record().state));
     record = exact.record();
   }
   return largest;
