@@ -72,8 +72,8 @@ class SolveCommand : public Command {
             "that x. If it is above the tolerance, or if ldlt finds A singular, the status is 1.",
         .arguments = {matrix_argument(file_)},
         .groups = {system_flags(), method_flags()},
-        .examples = {"headrace linalg solve examples/linalg/stiffness.mtx --rhs row-sums --method cg --plot "
-                     "cg.png --json"}};
+        .examples = {
+            "headrace linalg solve examples/linalg/stiffness.mtx --rhs row-sums --method cg --plot cg.png"}};
   }
 
   ExitStatus run(Invocation& invocation) override {

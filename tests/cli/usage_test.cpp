@@ -70,7 +70,7 @@ TEST_F(Usage, EveryHelpFitsTheScreenAndEndsWithAnExample) {
 TEST_F(Usage, EveryFlagWithAValueStatesItsDefault) {
   for (const std::string& command : commands()) {
     const std::string help = "headrace " + command + " --help";
-    EXPECT_EQ(lines_of(help + R"( | grep -E '^  (--?[A-Za-z_]+, )?--[a-z-]+ [A-Z]')").size(),
+    EXPECT_EQ(lines_of(help + R"( | grep -E '^  (--?[A-Za-z_]+, )?--[a-z0-9-]+ [A-Z]')").size(),
               lines_of(help + R"( | tr -s ' \n' ' ' | grep -o '(default: [^)]')").size())
         << command;
   }

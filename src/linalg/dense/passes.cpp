@@ -93,18 +93,11 @@ void copy_lower(ThisExecutor& device, Block<T> from, Block<T> to, bool mirrored)
 }
 
 template <Real T>
-Invariants invariants_of(ThisExecutor& device, Block<T> lower) {
+double trace_of(ThisExecutor& device, Block<T> square) {
   SumSpace space(device);
-  const auto [trace, squares] = total_of<2>(device, space, std::int64_t{lower.rows} * lower.rows,
-                                            [=] HEADRACE_KERNEL(std::int64_t index, Sums<2>& sums) {
-                                              const auto row = static_cast<int>(index % lower.rows);
-                                              const auto column = static_cast<int>(index / lower.rows);
-                                              const double element =
-                                                  row >= column ? *lower.at(row, column) : 0;
-                                              sums[0] += row == column ? element : 0;
-                                              sums[1] += (row == column ? 1 : 2) * element * element;
-                                            });
-  return {trace, std::sqrt(squares)};
+  return total_of<1>(device, space, square.rows, [=] HEADRACE_KERNEL(std::int64_t row, Sums<1>& sums) {
+    sums[0] += *square.at(static_cast<int>(row), static_cast<int>(row));
+  })[0];
 }
 
 template <Real T>
@@ -123,8 +116,8 @@ template Buffer<double> diagonals_of(ThisExecutor&, Block<double>, std::int64_t)
 template std::optional<std::int64_t> find_rounded_pivot(ThisExecutor&, Block<double>, View<const double>);
 template void copy_lower(ThisExecutor&, Block<float>, Block<float>, bool);
 template void copy_lower(ThisExecutor&, Block<double>, Block<double>, bool);
-template Invariants invariants_of(ThisExecutor&, Block<float>);
-template Invariants invariants_of(ThisExecutor&, Block<double>);
+template double trace_of(ThisExecutor&, Block<float>);
+template double trace_of(ThisExecutor&, Block<double>);
 template void make_dense(ThisExecutor&, const SparseView<float>&, Block<float>);
 template void make_dense(ThisExecutor&, const SparseView<double>&, Block<double>);
 

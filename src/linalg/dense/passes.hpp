@@ -39,16 +39,10 @@ void copy_lower(CpuExecutor& device, Block<T> from, Block<T> to, bool mirrored =
 template <Real T>
 void copy_lower(GpuExecutor& device, Block<T> from, Block<T> to, bool mirrored = false);
 
-struct Invariants {
-  double trace;
-  double frobenius_norm;
-};
-
-/// Of a symmetric matrix, from its lower triangle.
 template <Real T>
-Invariants invariants_of(CpuExecutor& device, Block<T> lower);
+double trace_of(CpuExecutor& device, Block<T> square);
 template <Real T>
-Invariants invariants_of(GpuExecutor& device, Block<T> lower);
+double trace_of(GpuExecutor& device, Block<T> square);
 
 template <Real T>
 void make_dense(CpuExecutor& device, const SparseView<T>& sparse, Block<T> dense);

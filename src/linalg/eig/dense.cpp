@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "headrace/kernel/dispatch.hpp"
 #include "linalg/dense/passes.hpp"
@@ -61,9 +62,8 @@ Eigenpairs<T> dense_eigenpairs(Context& context, Executor& executor, Block<T> a,
     context.checkpoint("reducing", 0);
     reduce_to_standard(executor, a, *b);
   }
-  const Invariants invariants =
-      kernel::dispatch(executor, [&](auto& device) { return invariants_of(device, a); });
-  if (!std::isfinite(invariants.trace)) {
+  const double trace = kernel::dispatch(executor, [&](auto& device) { return trace_of(device, a); });
+  if (!std::isfinite(trace)) {
     throw InputError("the standard form of the problem overflows; try scaling the matrices");
   }
   context.checkpoint("diagonalising", 0);
@@ -74,10 +74,12 @@ Eigenpairs<T> dense_eigenpairs(Context& context, Executor& executor, Block<T> a,
   const auto count = static_cast<int>(wanted.count);
   const int first = wanted.largest ? a.rows - count : 0;
   const std::vector<T> all = values.download();
-  Eigenpairs<T> pairs{.values = {all.begin() + first, all.begin() + first + count},
-                      .device = executor.device(),
-                      .trace = invariants.trace,
-                      .frobenius_norm = invariants.frobenius_norm};
+  Eigenpairs<T> pairs{
+      .values = {all.begin() + first, all.begin() + first + count},
+      .device = executor.device(),
+      .trace = trace,
+      .frobenius_norm = std::accumulate(all.begin(), all.end(), 0.0,
+                                        [](double norm, double value) { return std::hypot(norm, value); })};
   if (wanted.vectors) {
     const Block<T> vectors = a.part(0, first, a.rows, count);
     if (b) {
