@@ -41,7 +41,7 @@ void substitute(CpuExecutor& cpu, const Triangle& triangle, const Substitution<T
       continue;
     }
     cpu.parallel_for(phase.end - phase.first, slice_grain, [&](std::int64_t begin, std::int64_t end) {
-      solve_slices(step, phase.first + begin, phase.first + end, false);
+      solve_slices(step, phase.first + begin, phase.first + end, triangle.upper);
     });
   }
 }

@@ -30,14 +30,14 @@ using WordTag = hn::Rebind<Index, Tag<T>>;
 /// How far ahead the matrix is asked for. The hardware alone keeps too few lines in flight for one thread.
 constexpr int bytes_ahead = 2048;
 
-HWY_INLINE void ask_ahead(const void* place) {
+HWY_INLINE void ask_ahead(const void* place, int bytes) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the array
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes_ahead));
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes));
 }
 
-/// Before AVX-512, a gather instruction is slower than loading each element: on AMD's processors always, and
-/// on Intel's since the microcode against Downfall.
-constexpr bool gathers_by_element = HWY_TARGET == HWY_AVX2;
+/// A gather instruction is slower than loading each element: on AMD's processors always, and on many of
+/// Intel's since the microcode against Downfall.
+constexpr bool gathers_by_element = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 
 /// `column_of(lane)` and `all_columns()` give the same indices.
 template <Real T, class One, class All>
@@ -64,6 +64,7 @@ struct Pass {
   int width;
   int lanes;
   int block;
+  int ahead;  ///< In bytes of values, and negative if the slices are taken backward.
 };
 
 /// The elements of x for a vector's lanes in one slot, from the first column of each block.
@@ -105,6 +106,14 @@ HWY_INLINE void sum_vectors(const Pass<T>& pass, int first_lane, T* results) {
     sum = hn::Zero(tag);
   }
   for (int slot = 0; slot < pass.width; ++slot) {
+    if constexpr (How != Coding::diagonals) {
+      const Index* const words =
+          pass.words + (slot * pass.lanes + first_lane) / (How == Coding::narrow ? 2 : 1);
+      ask_ahead(words, pass.ahead / 2);
+      if constexpr (How == Coding::wide && Vectors * step > 16) {
+        ask_ahead(words + 16, pass.ahead / 2);
+      }
+    }
 #pragma GCC unroll 4
     for (int vector = 0; vector < Vectors; ++vector) {
       const int lane = first_lane + vector * step;
@@ -117,7 +126,7 @@ HWY_INLINE void sum_vectors(const Pass<T>& pass, int first_lane, T* results) {
         } else {
           const T* const place = pass.values + (Offset{slot} * block + within) * pass.lanes + lane;
           if (vector * step * sizeof(T) % 64 == 0) {
-            ask_ahead(place);
+            ask_ahead(place, pass.ahead);
           }
           const auto values = hn::LoadU(tag, place);
           sums[vector] =
@@ -157,7 +166,8 @@ HWY_INLINE void sum_coded_lanes(const Pass<T>& pass, const Slice& slice, T* resu
 
 /// Each row's product with x. `results` has room for all lanes.
 template <Real T>
-HWY_NOINLINE void row_sums(const SlicedView<T>& matrix, const Slice& slice, const T* x, T* results) {
+HWY_NOINLINE void row_sums(const SlicedView<T>& matrix, const Slice& slice, const T* x, T* results,
+                           int ahead) {
   std::array<Index, slice_lanes> block_rows;
   const Pass<T> pass{matrix.words + slice.first_word(),
                      matrix.values == nullptr ? nullptr : matrix.values + slice.first_value(matrix.block),
@@ -166,7 +176,8 @@ HWY_NOINLINE void row_sums(const SlicedView<T>& matrix, const Slice& slice, cons
                      block_rows.data(),
                      slice.width(),
                      slice.lanes(),
-                     matrix.block};
+                     matrix.block,
+                     ahead};
   if (matrix.values == nullptr) {
     sum_lanes<Coding::wide, Values::ones>(pass, slice, results);
   } else if (matrix.block == 1) {
@@ -225,7 +236,7 @@ void multiply_slices(const SlicedView<T>& matrix, std::int64_t begin, std::int64
     const int rows = slice.rows();
     const bool direct = matrix.order == nullptr && rows == slice_lanes;
     T* const results = direct ? y + slice.first : sums.data();
-    row_sums(matrix, slice, x, results);
+    row_sums(matrix, slice, x, results, bytes_ahead);
     for (int place = 0; place < rows && !direct; ++place) {
       const Index row = matrix.order == nullptr ? slice.first + place : matrix.order[slice.first + place];
       y[row] = sums[place];
@@ -244,9 +255,21 @@ void solve_slices(const Substitution<T>& step, std::int64_t begin, std::int64_t 
     const std::int64_t number = upper ? begin + end - 1 - turn : turn;
     const Slice slice = step.strict.table[number];
     const int rows = slice.rows();
-    row_sums<T>(step.strict, slice, step.x, sums.data());
     T* HWY_RESTRICT const x = step.x + slice.first;
     const T* HWY_RESTRICT const b = step.b + slice.first;
+    const T* const third = step.scales != nullptr      ? step.scales
+                           : step.dots.with != nullptr ? step.dots.with
+                                                       : step.b;
+    for (int row = 0; row < rows; row += 64 / sizeof(T)) {
+      for (const T* const vector : {static_cast<const T*>(x), b, third + slice.first}) {
+        ask_ahead(vector + row, (upper ? -bytes_ahead : bytes_ahead) / 2);
+      }
+    }
+    // Backward, the distance must also clear the slice itself.
+    const Offset own = Offset{slice.width()} * slice.lanes() * step.strict.block * Offset{sizeof(T)};
+    row_sums<T>(
+        step.strict, slice, step.x, sums.data(),
+        upper ? -bytes_ahead - static_cast<int>(std::min<Offset>(own, 8 * bytes_ahead)) : bytes_ahead);
     if (step.scales == nullptr) {
       for (int row = 0; row < rows; ++row) {
         x[row] = b[row] - sums[row];

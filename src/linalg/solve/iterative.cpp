@@ -146,7 +146,7 @@ class IterativeCorrector : public Corrector<T> {
         values_ = placed(device, given, placement, arrangement.pattern);
       }
       const SparseView<T> matrix{arrangement.pattern, values_.size() > 0 ? values_.view() : given.values};
-      system_ = {.matrix = &multiplier_.emplace(executor, arrangement.layout, matrix.values), .sign = sign};
+      system_.sign = sign;
       if (arrangement.schedule) {
         const bool definite = options.preconditioner == Preconditioner::ic0 || method_ == Method::cg;
         system_.factors = &factors_.emplace(executor, *arrangement.schedule, matrix, definite ? sign : 0);
@@ -155,6 +155,8 @@ class IterativeCorrector : public Corrector<T> {
         reciprocals_ = reciprocals_of_diagonal(device, matrix);
         system_.reciprocals = reciprocals_.data();
       }
+      // It comes last, so that it can have the memory in which the factors were made.
+      system_.matrix = &multiplier_.emplace(executor, arrangement.layout, matrix.values);
     });
     if (arrangement.layout.storage != Storage::csr) {
       values_ = {};
