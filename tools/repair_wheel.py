@@ -24,7 +24,7 @@ def only(folder: Path, pattern: str) -> Path:
 
 def license_of(library: Path) -> Path:
     """The file in which Debian's package of a library keeps its licence."""
-    name = re.sub(r"-[0-9a-f]{8}\.so", ".so", library.name)  # auditwheel has added a digest.
+    name = re.sub(r"-[0-9a-f]{8}\.", ".", library.name)  # auditwheel has added a digest.
     owners = subprocess.getoutput(shlex.join(["dpkg-query", "--search", f"*/{name}"]))
     file = Path("/usr/share/doc", owners.partition(":")[0], "copyright")
     if not file.is_file():

@@ -40,6 +40,14 @@ def test_command_is_native_and_works_through_a_link(user, environment):
     assert f"AS:i:{GENOMES_SCORE}" in output
 
 
+def test_eigenproblems_use_its_own_lapack(user, environment):
+    user.run("printf '2.0 1.0\\n1.0 2.0\\n' > pair.txt")
+    output = user.run(f"LD_DEBUG=libs {environment}/bin/headrace linalg eig pair.txt 2>loaded")
+    assert [round(float(value), 9) for value in output.split()] == [1, 3]
+    (loaded,) = user.run("grep -o 'calling init: .*openblas.*' loaded | cut -d' ' -f3").split()
+    assert Path(loaded).resolve().is_relative_to(environment.resolve())
+
+
 def test_command_apart_from_its_package_says_what_to_do(user, environment):
     assert "python -m headrace" in user.complaint(f"cp {environment}/bin/headrace stray; ./stray --version")
 
