@@ -115,7 +115,7 @@ def _checked(solution: Solution, check: bool) -> Solution:
 class Analysis:
     """The work that depends on a matrix's pattern alone: choices, ordering, and the schedule or tree.
 
-    It takes the keywords of `solve`, and has the `method`, `pc`, `order`, `levels` and `device` that it chose.
+    It takes the keywords of `solve`. Its `method`, `pc`, `order`, `levels` and `device` are what it chose.
 
     >>> from headrace.linalg import Analysis
     >>> analysis = Analysis([[2, 1], [1, 3]], method="ldlt")
