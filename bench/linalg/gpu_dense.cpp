@@ -27,10 +27,10 @@ class Cusolver {
     int room = 0;
     cusolverDnDpotrf_bufferSize(handle_, CUBLAS_FILL_MODE_LOWER, size, matrices, size, &room);
     room_ = Buffer<double>(gpu, room);
-    std::vector<double*> each(count);
-    std::ranges::generate(each,
-                          [&] { return std::exchange(matrices, matrices + std::int64_t{size} * size); });
-    pointers_ = Buffer<double*>(gpu, view_of(each));
+    std::vector<Address> each(count);
+    std::ranges::generate(
+        each, [&] { return Address{std::exchange(matrices, matrices + std::int64_t{size} * size)}; });
+    pointers_ = Buffer<Address>(gpu, view_of(each));
   }
   Cusolver(const Cusolver&) = delete;
   Cusolver& operator=(const Cusolver&) = delete;
@@ -41,20 +41,24 @@ class Cusolver {
     const int called = count == 1
                            ? cusolverDnDpotrf(handle_, CUBLAS_FILL_MODE_LOWER, size_, matrices_, size_,
                                               room_.data(), static_cast<int>(room_.size()), status_.data())
-                           : cusolverDnDpotrfBatched(handle_, CUBLAS_FILL_MODE_LOWER, size_, pointers_.data(),
-                                                     size_, status_.data(), count);
+                           : cusolverDnDpotrfBatched(handle_, CUBLAS_FILL_MODE_LOWER, size_,
+                                                     &pointers_.data()->matrix, size_, status_.data(), count);
     int first_status = 0;
     gpu.download(&first_status, status_.data(), sizeof(int));
     check_answer("cuSOLVER's status", called == 0 && first_status == 0);
   }
 
  private:
+  struct Address {
+    double* matrix;
+  };
+
   cusolverDnHandle_t handle_ = nullptr;
   double* matrices_;
   int size_;
   Buffer<int> status_;
   Buffer<double> room_;
-  Buffer<double*> pointers_;
+  Buffer<Address> pointers_;
 };
 
 void time_cholesky(Trial& trial, int size, int count) {

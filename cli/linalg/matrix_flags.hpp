@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "frame/command.hpp"
@@ -59,7 +60,7 @@ std::vector<float> to_single(Invocation& invocation, const std::vector<double>& 
 template <linalg::Real T>
 std::vector<T> in_precision(Invocation& invocation, std::vector<double> values) {
   if constexpr (std::is_same_v<T, float>) {
-    return to_single(invocation, values);
+    return to_single(invocation, std::exchange(values, {}));
   } else {
     return values;
   }

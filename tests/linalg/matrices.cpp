@@ -112,7 +112,8 @@ class Reservoir {
 
   double permeability(int number) const {
     const auto [x, y, z] = cell_of(number, side_);
-    const bool in_channel = std::sin(0.4 * y + 2 * std::sin(0.15 * x + z / 4) + 1.7 * (z / 4)) > 0.3;
+    const auto layer = z / 4;
+    const bool in_channel = std::sin(0.4 * y + 2 * std::sin(0.15 * x + layer) + 1.7 * layer) > 0.3;
     return std::pow(10, (in_channel ? 1 : -3) + 2 * uniform(number));
   }
 

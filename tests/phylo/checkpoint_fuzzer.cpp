@@ -9,7 +9,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   namespace phylo = headrace::phylo;
   std::string bytes(data, data + size);
-  bytes += kernel::to_bytes(kernel::digest_of(bytes.substr(bytes.find('\n') + 1)));
+  bytes += headrace::kernel::to_bytes(headrace::kernel::digest_of(bytes.substr(bytes.find('\n') + 1)));
   try {
     for (const phylo::ChainRecord& chain : phylo::decode_checkpoint(bytes, "fuzz").chains) {
       for (const phylo::Tree& tree : chain.state.trees) {

@@ -143,10 +143,12 @@ class ShiftInvert {
     const double wanted = is_within_reach(first)
                               ? std::max((1 / ritz.back().value - distance) / 16, distance / 256)
                               : std::max(std::cbrt(epsilon) * distance, 1.0);
-    for (double margin = std::max(2 * doubt, wanted); margin < distance / 2; margin *= 16) {
+    double margin = std::max(2 * doubt, wanted);
+    while (margin < distance / 2) {
       if (try_shift(shift_ + distance - margin); factors_) {
         return true;
       }
+      margin *= 16;
     }
     return false;
   }

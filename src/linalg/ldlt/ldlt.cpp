@@ -81,7 +81,7 @@ std::optional<std::vector<T>> scales_by_matching(Context& context, const SparseV
   if (!matching) {
     return std::nullopt;
   }
-  constexpr double widest = std::numeric_limits<T>::max_exponent / 2;
+  constexpr double widest = std::numeric_limits<T>::max_exponent / 2.0;
   std::vector<T> scales;
   scales.reserve(matching->log_scales.size());
   for (const double logarithm : matching->log_scales) {
