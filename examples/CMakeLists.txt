@@ -12,3 +12,5 @@ headrace_add_example(geometry geometry/hull.cpp ARGUMENTS examples/geometry/brac
 headrace_add_example(terrain terrain/catchment.cpp ARGUMENTS examples/terrain/survey.csv EXPECT "has [0-9]+ of 750000 square metres")
 headrace_add_example(phylo phylo/posterior.cpp ARGUMENTS examples/phylo/simulated.fa ${CMAKE_CURRENT_BINARY_DIR}/posterior EXPECT "\\(sp_i:[0-9.e-]+,sp_j:")
 headrace_add_example(linalg linalg/cantilever.cpp EXPECT "first mode at 254.4 Hz.tip moves -0.1244 mm.tip moves -0.0622 mm.$")
+headrace_add_example(flow flow/heat.cpp EXPECT "the middle is at 25.0 degrees")
+headrace_add_example(flow flow/dam_break.cpp ARGUMENTS examples/flow/gully.asc EXPECT "reach a depth of")

@@ -16,9 +16,11 @@ build        libhwy-dev            header:hwy/highway.h         hwy
 build        liblzma-dev           header:lzma.h                LibLZMA
 build        libmetis-dev          header:metis.h               Metis
 build        libpng-dev            header:png.h                 PNG
+build        libshp-dev            header:shapefil.h            Shapelib
 build        libsuitesparse-dev    header:suitesparse/amd.h     Amd
 build        libtbb-dev            header:oneapi/tbb.h          TBB
 build        libtiff-dev           header:tiffio.h              TIFF 4.5
+build        libtomlplusplus-dev   header:toml++/toml.h         tomlplusplus
 build        libzstd-dev           header:zstd.h                Zstd
 build        nlohmann-json3-dev    header:nlohmann/json.hpp     nlohmann_json
 build        zlib1g-dev            header:zlib.h                ZLIB

@@ -6,7 +6,7 @@
 #include <new>
 
 #include "frame/usage.hpp"
-#include "headrace/core/error.hpp"
+#include "headrace/core/no_result.hpp"
 #include "headrace/io/output.hpp"
 
 namespace headrace::cli {
@@ -27,6 +27,9 @@ ExitStatus report_failure(Console& console, std::string_view command) {
   } catch (const InputError& error) {
     console.error(error.what());
     return ExitStatus::bad_input;
+  } catch (const NoResult& error) {
+    console.error(error.what());
+    return ExitStatus::no_result;
   } catch (const std::bad_alloc&) {
     console.error("out of memory");
     return ExitStatus::no_resources;

@@ -1,6 +1,7 @@
 from typing import Any
 
 from headrace._native import core as core
+from headrace._native import flow as flow
 from headrace._native import geometry as geometry
 from headrace._native import linalg as linalg
 from headrace._native import phylo as phylo

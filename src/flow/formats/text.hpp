@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "headrace/io/line_reader.hpp"
+
+namespace headrace::flow {
+
+/// In UTF-8 and with LF, for a parser that takes a whole text.
+inline std::string whole_text(io::Input input) {
+  io::LineReader lines(std::move(input));
+  std::string text;
+  while (const std::optional<std::string_view> line = lines.next()) {
+    text.append(*line).push_back('\n');
+  }
+  return text;
+}
+
+}  // namespace headrace::flow

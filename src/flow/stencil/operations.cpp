@@ -1,0 +1,99 @@
+#include "flow/stencil/operations.hpp"
+
+#define HEADRACE_FLOW_FILE "flow/stencil/operations.cpp"
+#include "flow/engine/each_target.hpp"
+
+HEADRACE_FLOW_BEGIN
+namespace {
+
+template <class T, class Function>
+HWY_INLINE void in_vectors(const Source<T>* sources, T* results, int count, const Function& function) {
+  const Source<T> first = sources[0];
+  const Source<T> second = sources[1];
+  for (int place = 0; place < count; place += 2 * lane_count<T>) {
+    for (const int at : {place, place + lane_count<T>}) {
+      const Lanes<T> result =
+          function(load(first.values + (at & first.mask)), load(second.values + (at & second.mask)), at);
+      store(results + at, result);
+    }
+  }
+}
+
+/// The C library's functions hold for every argument, which Highway's do not.
+template <class T>
+void one_by_one(Operator operation, const Source<T>* sources, T* results, int count) {
+  for (int place = 0; place < count; ++place) {
+    const T value = sources[0].values[place & sources[0].mask];
+    results[place] = operation == Operator::exp   ? std::exp(value)
+                     : operation == Operator::log ? std::log(value)
+                     : operation == Operator::sin ? std::sin(value)
+                     : operation == Operator::cos ? std::cos(value)
+                     : operation == Operator::tanh
+                         ? std::tanh(value)
+                         : std::pow(value, sources[1].values[place & sources[1].mask]);
+  }
+}
+
+template <class T>
+void operate(Operator operation, const Source<T>* sources, T* results, int count) {
+  using V = Lanes<T>;
+  const auto each = [&](const auto& function) { in_vectors(sources, results, count, function); };
+  const Source<T> third = sources[2];
+  switch (operation) {
+    case Operator::negate:
+      return each([](V one, V, int) { return -one; });
+    case Operator::abs:
+      return each([](V one, V, int) { return magnitude(one); });
+    case Operator::sqrt:
+      return each([](V one, V, int) { return root(one); });
+    case Operator::floor:
+      return each([](V one, V, int) { return V(hn::Floor(one.raw)); });
+    case Operator::add:
+      return each([](V one, V other, int) { return one + other; });
+    case Operator::subtract:
+      return each([](V one, V other, int) { return one - other; });
+    case Operator::multiply:
+      return each([](V one, V other, int) { return one * other; });
+    case Operator::divide:
+      return each([](V one, V other, int) { return one / other; });
+    case Operator::min:
+      return each(
+          [](V one, V other, int) { return select(either(other < one, !(other <= other)), other, one); });
+    case Operator::max:
+      return each(
+          [](V one, V other, int) { return select(either(other > one, !(other <= other)), other, one); });
+    case Operator::less:
+      return each([](V one, V other, int) { return select(one < other, T{1}, T{0}); });
+    case Operator::at_most:
+      return each([](V one, V other, int) { return select(one <= other, T{1}, T{0}); });
+    case Operator::equal:
+      return each([](V one, V other, int) { return select(both(one <= other, one >= other), T{1}, T{0}); });
+    case Operator::unequal:
+      return each([](V one, V other, int) { return select(both(one <= other, one >= other), T{0}, T{1}); });
+    case Operator::where:
+      return each([third](V which, V yes, int at) {
+        return select(magnitude(which) <= T{0}, load(third.values + (at & third.mask)), yes);
+      });
+    default:
+      return one_by_one(operation, sources, results, count);
+  }
+}
+
+std::tuple<Operate<float>, Operate<double>> all_operations() {
+  return {operate<float>, operate<double>};
+}
+
+}  // namespace
+HEADRACE_FLOW_END
+
+#if HEADRACE_FLOW_ONCE
+namespace headrace::flow {
+
+HEADRACE_FLOW_EXPORT(all_operations);
+
+std::tuple<Operate<float>, Operate<double>> operations() {
+  return HEADRACE_FLOW_DISPATCH(all_operations)();
+}
+
+}  // namespace headrace::flow
+#endif

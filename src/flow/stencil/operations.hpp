@@ -1,0 +1,22 @@
+#pragma once
+
+#include <tuple>
+
+#include "flow/stencil/expression.hpp"
+
+namespace headrace::flow {
+
+/// A run of values, or with a mask of 0 the same vector again and again.
+template <class T>
+struct Source {
+  const T* values;
+  int mask;
+};
+
+/// Of any operator that has operands. It goes on to a whole number of vectors.
+template <class T>
+using Operate = void (*)(Operator operation, const Source<T>* sources, T* results, int count);
+
+std::tuple<Operate<float>, Operate<double>> operations();
+
+}  // namespace headrace::flow
