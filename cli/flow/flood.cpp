@@ -16,11 +16,18 @@ constexpr double mm_an_hour = 1e-3 / 3600;
 class Flood : public Command {
  public:
   Usage usage() override {
-    return {.description = "Solves the shallow-water equations over a terrain. The folder gets max_depth.tif, max_speed.tif and "
-                           "arrival_time.tif, the last depth.tif, u.tif and v.tif, and balance.csv. A time is in seconds, or has a unit "
-                           "such as 2h. A series is a table of two columns, the first of seconds, and is linear between its rows.",
-            .groups = {flood_group(), sources_group(), terrain_.records_group(), run_.group("the greatest depth", "double")},
-            .examples = {"headrace flow flood --dem examples/flow/gully.asc --inflow 200,560=30 --edges free --until 90 -o out"}};
+    return {
+        .description =
+            "Solves the shallow-water equations over a terrain. The folder gets max_depth.tif, max_speed.tif "
+            "and "
+            "arrival_time.tif, the last depth.tif, u.tif and v.tif, and balance.csv. A time is in seconds, "
+            "or has a unit "
+            "such as 2h. A series is a table of two columns, the first of seconds, and is linear between its "
+            "rows.",
+        .groups = {flood_group(), sources_group(), terrain_.records_group(),
+                   run_.group("the greatest depth", "double")},
+        .examples = {
+            "headrace flow flood --dem examples/flow/gully.asc --inflow 200,560=9 --edges free --until 90"}};
   }
 
   ExitStatus run(Invocation& invocation) override {
@@ -45,10 +52,12 @@ class Flood : public Command {
     invocation.figures().add("max_depth", result.max_depth);
     invocation.figures().add("rain", result.rain);
     invocation.figures().add("infiltration", result.infiltration);
-    invocation.narrate(fmt::format("t = {:g} s after {} steps: greatest depth {:.4g} m, greatest speed {:.4g} m/s\n"
-                                   "volume {:.7g} m3: {:.7g} at first, {:.7g} came, {:.7g} went, and the error is {:.2g}\n",
-                                   result.time, result.steps, result.max_depth, result.max_speed, result.volume_final, result.volume_initial,
-                                   result.inflow + result.rain, result.outflow + result.infiltration, result.balance_error));
+    invocation.narrate(
+        fmt::format("t = {:g} s after {} steps: greatest depth {:.4g} m, greatest speed {:.4g} m/s\n"
+                    "volume {:.7g} m3: {:.7g} at first, {:.7g} came, {:.7g} went, and the error is {:.2g}\n",
+                    result.time, result.steps, result.max_depth, result.max_speed, result.volume_final,
+                    result.volume_initial, result.inflow + result.rain, result.outflow + result.infiltration,
+                    result.balance_error));
     return ExitStatus::done;
   }
 
@@ -56,27 +65,60 @@ class Flood : public Command {
   FlagGroup flood_group() {
     return {.title = "The flood",
             .flags = {terrain_.dem_flag(),
-                      {.name = "--until", .value = "TIME", .help = "The end", .by_default = "required", .set = store(until_, parse_seconds)},
-                      {.name = "--depth", .value = "FILE", .help = "A raster of the depth at the start, or one number", .by_default = "dry",
+                      {.name = "--until",
+                       .value = "TIME",
+                       .help = "The end",
+                       .by_default = "required",
+                       .set = store(until_, parse_seconds)},
+                      {.name = "--depth",
+                       .value = "FILE",
+                       .help = "A raster of the depth at the start, or one number",
+                       .by_default = "dry",
                        .set = store(depth_)},
-                      {.name = "--level", .value = "Z", .help = "Or fill all that is below this level", .by_default = "dry",
+                      {.name = "--level",
+                       .value = "Z",
+                       .help = "Or fill all that is below this level",
+                       .by_default = "dry",
                        .set = store(options_.level, parse_number)},
-                      {.name = "--manning", .value = "N", .help = "Manning's n: a number or a raster", .by_default = "0, for no friction",
+                      {.name = "--manning",
+                       .value = "N",
+                       .help = "Manning's n: a number or a raster",
+                       .by_default = "0, for no friction",
                        .set = store(manning_)}}};
   }
 
   FlagGroup sources_group() {
-    FlagGroup group{.title = "Edges and sources", .flags = terrain_.edge_flags(), .note = "With an inflow or rain, give --edges, --edge or --stage."};
-    const auto add_to = [](std::vector<Placed>& list) { return [&list](std::string_view text) { list.push_back(parse_placed(text)); }; };
+    FlagGroup group{.title = "Edges and sources",
+                    .flags = terrain_.edge_flags(),
+                    .note = "With an inflow or rain, give --edges, --edge or --stage."};
+    const auto add_to = [](std::vector<Placed>& list) {
+      return [&list](std::string_view text) { list.push_back(parse_placed(text)); };
+    };
     group.flags.insert(
         group.flags.end(),
-        {{.name = "--stage", .value = "SIDE=LEVEL", .help = "The water's level at a side or a part: a number or a series. It may be repeated",
-          .by_default = "none", .repeats = true, .set = add_to(stages_)},
-         {.name = "--inflow", .value = "PLACE=Q",
-          .help = "A discharge in m3/s, as a number or a series, at a point X,Y or spread over a side or a part. It may be repeated",
-          .by_default = "none", .repeats = true, .set = add_to(inflows_)},
-         {.name = "--rain", .value = "RATE", .help = "Such as 10mm/h, or a series in mm/h", .by_default = "none", .set = store(rain_)},
-         {.name = "--infiltration", .value = "RATE", .help = "Such as 5mm/h, or a raster in mm/h", .by_default = "none", .set = store(infiltration_)}});
+        {{.name = "--stage",
+          .value = "SIDE=LEVEL",
+          .help = "The water's level at a side or a part: a number or a series. It may be repeated",
+          .by_default = "none",
+          .repeats = true,
+          .set = add_to(stages_)},
+         {.name = "--inflow",
+          .value = "PLACE=Q",
+          .help = "A discharge in m3/s, as a number or a series, at a point X,Y or spread over a side or a "
+                  "part. It may be repeated",
+          .by_default = "none",
+          .repeats = true,
+          .set = add_to(inflows_)},
+         {.name = "--rain",
+          .value = "RATE",
+          .help = "Such as 10mm/h, or a series in mm/h",
+          .by_default = "none",
+          .set = store(rain_)},
+         {.name = "--infiltration",
+          .value = "RATE",
+          .help = "Such as 5mm/h, or a raster in mm/h",
+          .by_default = "none",
+          .set = store(infiltration_)}});
     return group;
   }
 
@@ -87,10 +129,12 @@ class Flood : public Command {
 
   void read_cells(Invocation& invocation) {
     const flow::CellValues depth = number_or_raster(invocation, depth_);
-    options_.depth = depth.everywhere == 0 ? depth.cells : std::vector<double>(terrain_.cells(), depth.everywhere);
+    options_.depth =
+        depth.everywhere == 0 ? depth.cells : std::vector<double>(terrain_.cells(), depth.everywhere);
     options_.manning = number_or_raster(invocation, manning_);
     const std::optional<double> rate = infiltration_.empty() ? 0 : parse_rate(infiltration_);
-    options_.infiltration = rate ? flow::CellValues{*rate} : flow::CellValues{0, terrain_.read_cells(invocation, infiltration_)};
+    options_.infiltration =
+        rate ? flow::CellValues{*rate} : flow::CellValues{0, terrain_.read_cells(invocation, infiltration_)};
     for (double& value : options_.infiltration.cells) {
       value *= mm_an_hour;
     }
@@ -101,18 +145,21 @@ class Flood : public Command {
       return flow::TimeSeries::constant(*number);
     }
     std::vector<std::string> notes;
-    flow::TimeSeries series = flow::read_series(io::Input(terrain_.inputs().emplace_back(text), invocation.cancellation()), notes);
+    flow::TimeSeries series =
+        flow::read_series(io::Input(terrain_.inputs().emplace_back(text), invocation.cancellation()), notes);
     invocation.warn(notes);
     return series;
   }
 
   void read_sources(Invocation& invocation) {
     for (const Placed& stage : stages_) {
-      options_.openings.emplace_back(parse_side(stage.place, Opening::Kind::stage)).series = number_or_series(invocation, stage.value);
+      options_.openings.emplace_back(parse_side(stage.place, Opening::Kind::stage)).series =
+          number_or_series(invocation, stage.value);
     }
     for (const Placed& inflow : inflows_) {
       if (inflow.place.find(',') == std::string::npos) {
-        options_.openings.emplace_back(parse_side(inflow.place, Opening::Kind::inflow)).series = number_or_series(invocation, inflow.value);
+        options_.openings.emplace_back(parse_side(inflow.place, Opening::Kind::inflow)).series =
+            number_or_series(invocation, inflow.value);
       } else {
         const auto [x, y] = parse_point(inflow.place);
         options_.inflows.push_back({x, y, number_or_series(invocation, inflow.value)});

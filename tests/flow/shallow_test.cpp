@@ -121,7 +121,7 @@ TEST_P(LongShallowTest, GivesEveryAnalyticCase) {
 
 TEST_P(LongShallowTest, GivesTheMeasuredFloods) {
   HEADRACE_NEED_DATA(data_path("flow"));
-  EXPECT_LT(beach_error(context(), data_path("flow"), 1600), 0.05);
+  EXPECT_LT(beach_error(context(), data_path("flow"), 3200), 0.05);
   EXPECT_THAT(monai(context(), data_path("flow"), 6, Precision::mixed).errors,
               testing::Each(testing::Lt(0.0055)));
   EXPECT_LT(malpasset(context(), data_path("flow"), 5, 2400).errors[0], 6);

@@ -97,8 +97,12 @@ HEADRACE_FLOW_INLINE Flux<T> flux_between(const Water<T>& below, const Slopes<T>
     const V bed = minimum(maximum(-low.depth, level - high.depth), minimum(level, T{0}));
     low_depth = select(is_closed, low.depth, minimum(-bed, low.depth));
     high_depth = select(is_closed, high.depth, minimum(level - bed, high.depth));
-    low_push = half_gravity * (low.depth + low_depth) * (bed + low_depth);
-    high_push = half_gravity * (high.depth + high_depth) * ((bed - level) + high_depth);
+    // Water that runs into a bank gives it its momentum: all at 1 in 2, and next to none on a beach.
+    const V steepness = minimum((2 * per_length * step) * (2 * per_length * step), T{1});
+    low_push = half_gravity * (low.depth + low_depth) * (bed + low_depth) +
+               steepness * (low.depth - low_depth) * low.along * maximum(low.along, T{0});
+    high_push = half_gravity * (high.depth + high_depth) * ((bed - level) + high_depth) +
+                steepness * (high.depth - high_depth) * high.along * minimum(high.along, T{0});
   }
   const V low_wave = root(weight * low_depth);
   const V high_wave = root(weight * high_depth);

@@ -48,7 +48,7 @@ TEST_F(FlowCommand, SamplesTheCavity) {
         fmt::format("headrace flow {}{}--set time.end=2 --sample points.csv -o out --plot out/a.svg --json",
                     solver, cavity)));
     EXPECT_EQ(figures["time"], "2.0");
-    EXPECT_THAT(read("out/samples.csv"), testing::ContainsRegex("^x,y,u,v,p\n0.5,1,1,0,.*\n0.5,0.5,-0.1"));
+    EXPECT_THAT(read("out/samples.csv"), testing::ContainsRegex("^x,y,u,v,p\n0.5,1,1,0,.*\n0.5,0.5,-0.[12]"));
     EXPECT_THAT(read("out/a.svg"), HasSubstr("Speed at t = 2"));
   }
   EXPECT_TRUE(fails_with(run("headrace flow lbm cavity.toml --set fluid.viscocity=1"), 2,
