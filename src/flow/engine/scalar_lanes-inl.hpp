@@ -106,7 +106,7 @@ HEADRACE_FLOW_INLINE void store(T* to, T value) {
 template <class T>
 struct Site {
   std::int64_t index;
-  int column;
+  Cell cell;
 
   HEADRACE_FLOW_INLINE T read(const T* field, std::int64_t offset = 0) const {
     return (field + offset)[index];
@@ -117,41 +117,57 @@ struct Site {
       field[index] = value;
     }
   }
-  HEADRACE_FLOW_INLINE bool has_column(int wanted) const { return column == wanted; }
-  HEADRACE_FLOW_INLINE void write_column(int /*wanted*/, T* field, T value) const { field[index] = value; }
+  HEADRACE_FLOW_INLINE T read_but_for(int column, const T* instead, const T* field) const {
+    const T* const place = (cell[0] == column ? instead : field) + index;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    // It is for many streams at once, which the memory serves faster in longer pieces.
+    if constexpr (std::is_same_v<T, float>) {
+      T value = 0;
+      asm("ld.global.L2::256B.f32 %0, [%1];" : "=f"(value) : "l"(place));
+      return value;
+    } else
+#endif
+    {
+      return *place;
+    }
+  }
+  HEADRACE_FLOW_INLINE void write_but_for(int column, T* instead, T* field, T value) const {
+    write(cell[0] == column ? instead : field, value);
+  }
   HEADRACE_FLOW_INLINE T own(T value) const { return value; }
   HEADRACE_FLOW_INLINE void raise(T* most, T value) const { raise_to(most, value); }
 };
 
 #ifdef HEADRACE_COMPILING_FOR_GPU
 
-inline constexpr int threads_for_cells = 128;
+inline constexpr int threads_for_cells = 256;
 
 /// A warp takes 32 neighbours of a row.
 template <class T, class Body>
 __global__ void __launch_bounds__(threads_for_cells)
-    cells_kernel(std::int64_t first, std::int64_t pitch, std::int64_t plane, int columns, unsigned pieces,
-                 unsigned rows, unsigned warps, const __grid_constant__ Body body) {
-  const unsigned warp =
-      blockIdx.x * (threads_for_cells / kernel::warp_size) + threadIdx.x / kernel::warp_size;
+    cells_kernel(Box box, std::int64_t pitch, std::int64_t plane, unsigned pieces, unsigned warps,
+                 bool backward, const __grid_constant__ Body body) {
+  const unsigned block = backward ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  const unsigned warp = block * (threads_for_cells / kernel::warp_size) + threadIdx.x / kernel::warp_size;
   const unsigned row = warp / pieces;
-  const auto column =
-      static_cast<int>((warp - row * pieces) * kernel::warp_size + threadIdx.x % kernel::warp_size);
-  if (warp < warps && column < columns) {
-    body(Site<T>{first + column + row % rows * pitch + row / rows * plane, column});
+  const auto rows = static_cast<unsigned>(box.extent(1));
+  const Cell cell{
+      static_cast<int>((warp - row * pieces) * kernel::warp_size + threadIdx.x % kernel::warp_size),
+      box.begin[1] + static_cast<int>(row % rows), box.begin[2] + static_cast<int>(row / rows)};
+  if (warp < warps && cell[0] < box.end[0]) {
+    body(Site<T>{cell[0] + cell[1] * pitch + cell[2] * plane, cell});
   }
 }
 
 template <class T, class Body>
-void for_cells(Executor& executor, const Grid& grid, Planes planes, const Body& body) {
+void for_cells(Executor& executor, const Grid& grid, Planes planes, const Body& body, bool backward = false) {
   const Box box = grid.box(planes);
   const int pieces = ceil_div(box.extent(0), kernel::warp_size);
   const auto warps = narrow<unsigned>(pieces * box.rows(), "the number of cells");
   kernel::launch(executor, cells_kernel<T, Body>,
                  {.blocks = ceil_div(warps, unsigned{threads_for_cells / kernel::warp_size}),
                   .threads = threads_for_cells},
-                 grid.index(box.begin), grid.stride[1], grid.stride[2], box.extent(0),
-                 static_cast<unsigned>(pieces), static_cast<unsigned>(box.extent(1)), warps, body);
+                 box, grid.stride[1], grid.stride[2], static_cast<unsigned>(pieces), warps, backward, body);
 }
 
 #endif

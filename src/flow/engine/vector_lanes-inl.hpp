@@ -140,7 +140,7 @@ HWY_INLINE void store(T* to, Lanes<T> value) {
 template <class T>
 struct Site {
   std::int64_t index;
-  int column;
+  Cell cell;  ///< The first.
   int count;
 
   HWY_INLINE Lanes<T> read(const T* field, std::int64_t offset = 0) const {
@@ -158,10 +158,23 @@ struct Site {
       write(field, select(which, value, read(field)));
     }
   }
-  HWY_INLINE bool has_column(int wanted) const { return wanted >= column && wanted < column + count; }
-  /// Writes the lane of a column that it has, and no other.
-  HWY_INLINE void write_column(int wanted, T* field, Lanes<T> value) const {
-    field[index + wanted - column] = hn::ExtractLane(value.raw, wanted - column);
+  HWY_INLINE bool has(int column) const {
+    return column >= 0 && static_cast<unsigned>(column - cell[0]) < static_cast<unsigned>(count);
+  }
+  /// The cell of one column, if it is among these, uses another field. Its place in the first is then free to
+  /// be written.
+  HWY_INLINE Lanes<T> read_but_for(int column, const T* instead, const T* field) const {
+    if (HWY_UNLIKELY(has(column))) {
+      return select(Truths<T>{hn::Eq(hn::Iota(Tag<T>(), 0), hn::Set(Tag<T>(), column - cell[0]))},
+                    instead[index + column - cell[0]], read(field));
+    }
+    return read(field);
+  }
+  HWY_INLINE void write_but_for(int column, T* instead, T* field, Lanes<T> value) const {
+    write(field, value);
+    if (HWY_UNLIKELY(has(column))) {
+      instead[index + column - cell[0]] = hn::ExtractLane(value.raw, column - cell[0]);
+    }
   }
   /// Zero in the lanes beyond the row.
   HWY_INLINE Lanes<T> own(Lanes<T> value) const {
@@ -177,19 +190,20 @@ struct Site {
   }
 };
 
-/// Calls `body` with a Site for all cells of some planes, in no particular order.
+/// Calls `body` with a Site for all cells of some planes, in no particular order. If a pass goes
+/// `backward` after one that did not, it begins with what is still in the cache.
 template <class T, class Body>
-void for_cells(Executor& executor, const Grid& grid, Planes planes, const Body& body) {
+void for_cells(Executor& executor, const Grid& grid, Planes planes, const Body& body, bool backward = false) {
   constexpr int cells_worth_a_thread = 8192;
   const Box box = grid.box(planes);
   const int columns = box.extent(0);
   const auto in_rows = [&](std::int64_t begin, std::int64_t end) {
     const WithoutSubnormals quick;
     const Body local = body;
-    for (std::int64_t row = begin; row < end; ++row) {
-      const std::int64_t first = grid.index(box.cell(row * columns));
-      for (int column = 0; column < columns; column += lane_count<T>) {
-        local(Site<T>{first + column, column, std::min(lane_count<T>, columns - column)});
+    for (std::int64_t turn = begin; turn < end; ++turn) {
+      Cell cell = box.cell((backward ? begin + end - 1 - turn : turn) * columns);
+      for (; cell[0] < columns; cell[0] += lane_count<T>) {
+        local(Site<T>{grid.index(cell), cell, std::min(lane_count<T>, columns - cell[0])});
       }
     }
   };

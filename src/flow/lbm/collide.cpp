@@ -43,12 +43,7 @@ struct Node {
     return sum;
   }
 
-  HEADRACE_FLOW_INLINE void read(const Site<T>& site, const Slots<T, Dimensions>& slots,
-                                 const std::array<T, 3>& force) {
-    HEADRACE_FLOW_UNROLL
-    for (int direction = 0; direction < directions; ++direction) {
-      populations[direction] = site.read(slots[direction]);
-    }
+  HEADRACE_FLOW_INLINE void take_moments(const std::array<T, 3>& force) {
     density = populations[0];
     HEADRACE_FLOW_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
@@ -132,12 +127,26 @@ Slots<T, Dimensions> slots_of(const Populations<T>& populations, T* (Populations
 template <class T, int Dimensions, bool Full>
 struct Collide {
   Slots<T, Dimensions> incoming;
-  Slots<T, Dimensions> returning;
+  Slots<T, Dimensions> own;
+  // These are the same again, so that no address is kept in a register from its load to its store.
+  Slots<T, Dimensions> outgoing;
+  Slots<T, Dimensions> bounced;
+  Cell cells;
   Collision<T> rule;
 
   HEADRACE_FLOW_INLINE void operator()(const Site<T>& site) const {
+    const bool is_inner = is_inner_row(site.cell, cells, Dimensions);
+    // The column whose neighbour against each step along x is a wall.
+    const int walled[3] = {is_inner ? rule.walled_columns[1] : -1, -1,
+                           is_inner ? rule.walled_columns[0] : -1};
     Node<T, Dimensions> node;
-    node.read(site, incoming, Full ? rule.force : std::array<T, 3>{-T{0}, -T{0}, -T{0}});
+    HEADRACE_FLOW_UNROLL
+    for (int direction = 0; direction < node.directions; ++direction) {
+      const int step = step_along(direction, 0);
+      node.populations[direction] =
+          site.read_but_for(walled[1 + step], (step == 0 ? incoming : own)[direction], incoming[direction]);
+    }
+    node.take_moments(Full ? rule.force : std::array<T, 3>{-T{0}, -T{0}, -T{0}});
     Lanes<T> even_rate = rule.even_rate;
     Lanes<T> odd_rate = rule.odd_rate;
     if (Full && rule.smagorinsky > 0) {
@@ -148,18 +157,9 @@ struct Collide {
     node.template relax<Full>(even_rate, odd_rate, rule.force);
     HEADRACE_FLOW_UNROLL
     for (int direction = 0; direction < node.directions; ++direction) {
-      site.write(incoming[opposite(direction)], node.populations[direction]);
-    }
-    HEADRACE_FLOW_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      if (site.has_column(rule.walled_columns[side])) {
-        HEADRACE_FLOW_UNROLL
-        for (int direction = 1; direction < node.directions; ++direction) {
-          if (step_along(direction, 0) == 2 * side - 1) {
-            site.write_column(rule.walled_columns[side], returning[direction], node.populations[direction]);
-          }
-        }
-      }
+      const int step = step_along(direction, 0);
+      site.write_but_for(walled[1 - step], step == 0 ? outgoing[direction] : bounced[opposite(direction)],
+                         outgoing[direction], node.populations[direction]);
     }
   }
 };
@@ -168,12 +168,17 @@ template <class T, int Dimensions>
 void collide_in(Executor& executor, const Populations<T>& populations, const Collision<T>& rule,
                 Planes planes) {
   const auto incoming = slots_of<T, Dimensions>(populations, &Populations<T>::incoming);
-  const auto returning = slots_of<T, Dimensions>(populations, &Populations<T>::returning);
+  const auto outgoing = slots_of<T, Dimensions>(populations, &Populations<T>::outgoing);
+  const auto own = slots_of<T, Dimensions>(populations, &Populations<T>::own);
+  const Grid& grid = populations.grid;
   if (rule.smagorinsky > 0 || rule.force != std::array<T, 3>{}) {
-    for_cells<T>(executor, populations.grid, planes, Collide<T, Dimensions, true>{incoming, returning, rule});
+    for_cells<T>(executor, grid, planes,
+                 Collide<T, Dimensions, true>{incoming, own, outgoing, own, grid.cells, rule},
+                 populations.is_odd);
   } else {
-    for_cells<T>(executor, populations.grid, planes,
-                 Collide<T, Dimensions, false>{incoming, returning, rule});
+    for_cells<T>(executor, grid, planes,
+                 Collide<T, Dimensions, false>{incoming, own, outgoing, own, grid.cells, rule},
+                 populations.is_odd);
   }
 }
 
@@ -184,7 +189,11 @@ void observe_in(Executor& executor, const Populations<T>& populations, const std
   for_cells<T>(executor, populations.grid, populations.grid.planes(),
                [=] HEADRACE_KERNEL(const Site<T>& site) {
                  Node<T, Dimensions> node;
-                 node.read(site, incoming, force);
+                 HEADRACE_FLOW_UNROLL
+                 for (int direction = 0; direction < node.directions; ++direction) {
+                   node.populations[direction] = site.read(incoming[direction]);
+                 }
+                 node.take_moments(force);
                  for (int axis = 0; axis < Dimensions; ++axis) {
                    site.write(fields[axis], speed * node.velocity[axis]);
                  }

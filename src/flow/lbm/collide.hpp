@@ -17,8 +17,9 @@ struct Collision {
   std::array<T, 3> force;
   T smagorinsky;  ///< 18 sqrt(2) times the square of the constant.
   bool has_one_rate;
-  /// The first and the last column, if a wall at rest is beside it, or else -1. The collision bounces their
-  /// populations back, which spares the links a scattered read of each.
+  /// The first and the last column, if a wall at rest is beside it, or else -1. Links to such a wall would
+  /// each touch a line of memory of their own. So in the inner rows there are none, and those populations
+  /// stay in the cell's own slots.
   std::array<int, 2> walled_columns;
 };
 

@@ -42,6 +42,12 @@ HEADRACE_HOST_DEVICE constexpr double weight_of(int direction, int dimensions) {
                            : 1.0 / 18;
 }
 
+/// Whether no ghost or halo is beside the row, other than at its ends.
+HEADRACE_HOST_DEVICE inline bool is_inner_row(const Cell& cell, const Cell& cells, int dimensions) {
+  return cell[1] > 0 && cell[1] + 1 < cells[1] &&
+         (dimensions == 2 || (cell[2] > 0 && cell[2] + 1 < cells[2]));
+}
+
 /// Where the populations are in one step.
 template <class T>
 struct Populations {
@@ -50,6 +56,7 @@ struct Populations {
   bool is_odd;
 
   HEADRACE_HOST_DEVICE std::int64_t offset(int direction) const { return grid.index(step_of(direction)); }
+  HEADRACE_HOST_DEVICE T* own(int direction) const { return slots + direction * grid.size; }
   /// Fields of those that leave each cell in this step.
   HEADRACE_HOST_DEVICE T* outgoing(int direction) const {
     return is_odd ? slots + direction * grid.size + offset(direction)

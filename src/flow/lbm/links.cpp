@@ -62,11 +62,9 @@ class Finder {
                                                   position_of(*problem_, grid_->global(target)));
       const Cell behind = moved(cell, opposite(direction_));
       const bool has_room = !is_in_wall(grid_->global(behind)) && stage_->cells->at(behind) == 0;
-      found_.curved.push_back({link,
-                               static_cast<T>(way >= 0.5 ? 1 - 1 / (2 * way)
-                                              : has_room ? 1 - 2 * way
-                                                         : 0),
-                               way < 0.5 && has_room});
+      // With no cell behind to draw on, the wall is taken to be half-way.
+      const double share = !has_room ? 0 : way >= 0.5 ? 1 - 1 / (2 * way) : 1 - 2 * way;
+      found_.curved.push_back({link, static_cast<T>(share), has_room && way < 0.5});
       found_.obstacles.push_back(obstacle - 1);
     }
   }
@@ -90,12 +88,11 @@ class Finder {
         speed += step[0] * velocity[0] + step[1] * velocity[1] + step[2] * velocity[2];
       }
     }
-    const bool is_beside =
-        target[1] >= 0 && target[1] < grid_->cells[1] && target[2] >= 0 && target[2] < grid_->cells[2];
     if (speed != 0) {
       found_.moving.push_back(
           {link, static_cast<T>(-6 * weight_of(direction_, problem_->dimensions) * speed / speed_unit_)});
-    } else if (!is_beside || walled_columns(*problem_)[step[0] > 0 ? 1 : 0] < 0) {
+    } else if (!is_inner_row(cell, grid_->cells, problem_->dimensions) ||
+               walled_columns(*problem_)[step[0] > 0 ? 1 : 0] < 0) {
       found_.resting.push_back(link);
     }
   }

@@ -78,7 +78,7 @@ HEADRACE_FLOW_INLINE void march(const ShallowStage<T>& stage, int tile, Update<T
     const Flux<T> out =
         flux_between<T, Debris>(own, slopes, next, next_slopes, rise, stage.per_length[1], caps[1]);
     if (row >= begin && writes) {
-      update({index, column}, own.turned(), rise_in_row, in_row, {in, out, slopes.level});
+      update({index, {}}, own.turned(), rise_in_row, in_row, {in, out, slopes.level});
     }
     own = next;
     next = after;
@@ -204,7 +204,7 @@ class Marcher {
     const Row<T, Water<T>>& next_row = water(row + 1);
     const Row<T, Water<T>>& after_row = water(row + 2);
     for (int column = 0; column < columns_; column += lanes) {
-      const Site<T> site{index + column, column, std::min(+lanes, columns_ - column)};
+      const Site<T> site{index + column, {}, std::min(+lanes, columns_ - column)};
       const Water<T> own = own_row.get(column);
       const Water<T> next = next_row.get(column).turned();
       const Lanes<T> rise = site.read(stage_.rise[1]);
@@ -220,7 +220,7 @@ class Marcher {
       fluxes_[row & 1].put(column, out);
     }
     for (int column = 0; within >= 0 && column < columns_; column += lanes) {
-      const Site<T> site{index + column, column, std::min(+lanes, columns_ - column)};
+      const Site<T> site{index + column, {}, std::min(+lanes, columns_ - column)};
       update(
           site, own_row.get(column), site.read(stage_.rise[0]),
           {row_fluxes_.get(column - 1), row_fluxes_.get(column), row_slopes_.get(column).level},
@@ -258,7 +258,7 @@ void run_tiles(Executor& executor, const ShallowStage<T>& given, int first, int 
       if (stage.is_second) {
         stage.tiles.mark(tile, steps, update.saw_water());
         for (int axis = 0; axis < 2; ++axis) {
-          Site<T>{0, 0, lane_count<T>}.raise(&stage.clock->speeds[axis], update.fastest(axis));
+          Site<T>{0, {}, lane_count<T>}.raise(&stage.clock->speeds[axis], update.fastest(axis));
         }
       }
     }
