@@ -19,4 +19,16 @@ from headrace.flow._run import BlowUpError
 from headrace.flow._shallow import Debris, Flood, debris, flood
 from headrace.flow._stencil import Stepped, stencil
 
-__all__ = ["BlowUpError", "Debris", "Flood", "Flow", "Load", "Stepped", "debris", "flood", "incompressible", "lbm", "stencil"]
+__all__ = [
+    "BlowUpError",
+    "Debris",
+    "Flood",
+    "Flow",
+    "Load",
+    "Stepped",
+    "debris",
+    "flood",
+    "incompressible",
+    "lbm",
+    "stencil",
+]

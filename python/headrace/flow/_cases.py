@@ -58,7 +58,11 @@ def _settings(key: str, value: Any) -> Iterator[str]:
         for name, part in value.items():
             yield from _settings(f"{key}.{name}" if key else str(name), part)
     else:
-        plain = json.dumps(value, ensure_ascii=False, default=lambda each: os.fspath(each) if isinstance(each, os.PathLike) else each.tolist())
+        plain = json.dumps(
+            value,
+            ensure_ascii=False,
+            default=lambda each: os.fspath(each) if isinstance(each, os.PathLike) else each.tolist(),
+        )
         yield f"{key}={plain}"
 
 
@@ -68,7 +72,11 @@ def _solve(is_lbm: bool, given: dict[str, Any]) -> Flow:
     keywords = with_paths(given) | {"case": readable_file(case) if is_file else None}
     settings = [*_settings("", {} if is_file else case), *_settings("", given["settings"] or {})]
     points = [] if sample is None else np.atleast_2d(np.asarray(sample, float)).tolist()
-    figures = finished(_native.flow.run_case(Call(keywords).session, is_lbm, settings, points, keywords), "history", "samples")
+    figures = finished(
+        _native.flow.run_case(Call(keywords).session, is_lbm, settings, points, keywords),
+        "history",
+        "samples",
+    )
     shape = figures.pop("shape")
     for prefix, (*velocity, pressure) in (("", figures.pop("fields")), ("mean_", figures.pop("means"))):
         figures[f"{prefix}velocity"] = np.reshape(velocity, (-1, *shape)) if velocity else None

@@ -23,12 +23,16 @@ class Run:
     device: str
 
     def __repr__(self) -> str:
-        figures = "".join(f", {name} {value:.6g}" for name, value in vars(self).items() if isinstance(value, float))
+        figures = "".join(
+            f", {name} {value:.6g}" for name, value in vars(self).items() if isinstance(value, float)
+        )
         return f"<{type(self).__name__}: {self.steps} steps{figures}>"
 
 
 def with_paths(keywords: dict[str, Any]) -> dict[str, Any]:
-    return keywords | {name: writable_file(keywords[name]) for name in ("output", "plot") if keywords[name] is not None}
+    return keywords | {
+        name: writable_file(keywords[name]) for name in ("output", "plot") if keywords[name] is not None
+    }
 
 
 def finished(figures: dict[str, Any], *tables: str) -> dict[str, Any]:

@@ -74,7 +74,9 @@ def _series(given: Any) -> dict[str, Any]:
         return _NO_SERIES | {"path": readable_file(given)}
     rows = np.array([[0, given]] if isinstance(given, numbers.Real) else given, float)
     if rows.ndim != 2 or rows.shape[1] != 2:
-        raise InputError(f"a series is a number, a file, or rows of a time and a value, and this has shape {rows.shape}")
+        raise InputError(
+            f"a series is a number, a file, or rows of a time and a value, and this has shape {rows.shape}"
+        )
     return _NO_SERIES | {"times": rows[:, 0].tolist(), "values": rows[:, 1].tolist()}
 
 
@@ -147,11 +149,11 @@ def flood(
     manning
         Manning's n.
     edges
-        "wall" or "free", for all or by side. A side is "west", "east", "north" or "south", or a part of one such as
-        `("east", 100, 250)`. With an inflow or rain, this or `stages` must be given.
+        "wall" or "free", for all or by side. A side is "west", "east", "north" or "south", or a part of
+        one such as `("east", 100, 250)`. With an inflow or rain, this or `stages` must be given.
     stages, inflows
-        Levels by side, and discharges by side or by point `(x, y)`. Each is a number, a file, or rows of a time and
-        a value.
+        Levels by side, and discharges by side or by point `(x, y)`. Each is a number, a file, or rows of
+        a time and a value.
     rain, infiltration
         In mm/h. The rain may be such a series.
     gauges, gauge_every
@@ -240,7 +242,8 @@ def debris(
     friction, mu, xi, density, yield_stress, viscosity, resistance, manning, rs0, kappa, roughness, samosat_b
         The law and its parameters, whose defaults are in docs/flow/debris.md.
     erodible, entrainment
-        The thickness that can be taken up, given as the release is or as a number, and how much for each metre.
+        The thickness that can be taken up, given as the release is or as a number, and how much for
+        each metre.
     stop_energy, until
         It ends once the kinetic energy is down to this share of its peak, or at this time.
     edges, gauges, gauge_every, snapshot_every, wet_depth

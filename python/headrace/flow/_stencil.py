@@ -68,11 +68,16 @@ def stencil(
     array([2., 0., 4., 0., 2.])
     """
     keywords = with_paths(locals())
-    given = {name: take(array, name) for name, array in (fields if isinstance(fields, Mapping) else {"u": fields}).items()}
+    given = {
+        name: take(array, name)
+        for name, array in (fields if isinstance(fields, Mapping) else {"u": fields}).items()
+    }
     if len({(each.shape, each.gpu) for each in given.values()}) != 1:
         raise InputError("there must be one field or more, all of one shape and on one device")
     first = next(iter(given.values()))
-    dtype = "float32" if precision == "single" or (precision is None and first.dtype == "float32") else "float64"
+    dtype = (
+        "float32" if precision == "single" or (precision is None and first.dtype == "float32") else "float64"
+    )
     copies = {name: each.reals(len(first.shape), dtype).copy(dtype) for name, each in given.items()}
     call = Call(keywords, *copies.values())
     figures = _native.flow.stencil(
@@ -83,4 +88,6 @@ def stencil(
         [list(map(operator.index, probe)) for probe in probes],
         keywords,
     )
-    return Stepped(fields={name: copy.result() for name, copy in copies.items()}, **finished(figures, "probes"))
+    return Stepped(
+        fields={name: copy.result() for name, copy in copies.items()}, **finished(figures, "probes")
+    )

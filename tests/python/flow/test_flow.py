@@ -2,10 +2,9 @@ import struct
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
+import headrace
 import numpy as np
 import pytest
-
-import headrace
 from headrace import flow
 from headrace.terrain import Raster
 
@@ -33,7 +32,9 @@ def test_stencil_has_numpys_bytes(dtype, boundary, mode):
     for _ in range(11):
         p = np.pad(u, 1, mode)
         u = u + 0.1 * (p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:] - 4 * u)
-    found = flow.stencil(start, "u + 0.1 * (u[-1,0] + u[1,0] + u[0,-1] + u[0,1] - 4 * u)", 11, boundary=boundary)
+    found = flow.stencil(
+        start, "u + 0.1 * (u[-1,0] + u[1,0] + u[0,-1] + u[0,1] - 4 * u)", 11, boundary=boundary
+    )
     assert found.values.dtype == dtype
     np.testing.assert_array_equal(found.values, u)
 
@@ -60,7 +61,10 @@ def test_stencil_keeps_an_array_on_its_gpu(library):
     given = module.tensor(start, device="cuda") if library == "torch" else module.asarray(start)
     found = flow.stencil(given, "(u[-1,0] + u[0,1]) * 0.49", 20)
     assert found.device == "gpu:0"
-    assert found.values.tolist() == flow.stencil(start, "(u[-1,0] + u[0,1]) * 0.49", 20, device="cpu").values.tolist()
+    assert (
+        found.values.tolist()
+        == flow.stencil(start, "(u[-1,0] + u[0,1]) * 0.49", 20, device="cpu").values.tolist()
+    )
 
 
 @pytest.mark.parametrize("solve", [flow.lbm, flow.incompressible])
@@ -78,7 +82,10 @@ def test_case_gives_what_it_writes_for_paraview(solve, tmp_path):
 
 def test_case_may_be_a_dict():
     case = {"domain": {"size": [1, 1]}, "grid.cells": (8, 8), "fluid.viscosity": 1e-1, "time.end": 0.1}
-    boxes = [{"shape": "box", "min": [0, 0], "max": [0.5, 0.25], "name": 'é "1"'}, {"shape": "circle", "center": [9, 9], "radius": 1}]
+    boxes = [
+        {"shape": "box", "min": [0, 0], "max": [0.5, 0.25], "name": 'é "1"'},
+        {"shape": "circle", "center": [9, 9], "radius": 1},
+    ]
     with pytest.warns(headrace.InputWarning, match="'obstacle2' has no cell"):
         found = flow.lbm(case | {"obstacle": boxes})
     assert (found.solid[:2, :4].all(), found.solid.sum(), found.obstacles[0].name) == (True, 8, 'é "1"')
@@ -109,7 +116,9 @@ def test_flood_takes_every_source(tmp_path):
     written = Raster.read(tmp_path / "max_depth.tif")
     np.testing.assert_array_equal(written.values, found.peak_depth.values)
     assert written.transform == found.depth.transform == (0, 10, 0, 600, 0, -10)
-    np.testing.assert_allclose(read_image(tmp_path / "fields_0001.vti")[1]["depth"].reshape(60, 40)[::-1], found.depth.values, 1e-6)
+    np.testing.assert_allclose(
+        read_image(tmp_path / "fields_0001.vti")[1]["depth"].reshape(60, 40)[::-1], found.depth.values, 1e-6
+    )
     with pytest.raises(headrace.InputError, match="manning"):
         flow.flood(GULLY, 1, manning=np.ones((2, 2)))
 
