@@ -210,6 +210,26 @@ TEST_P(StencilTest, ComputesEveryOperation) {
   }
 }
 
+TEST(StencilText, AddsALongSumFromTheLeft) {
+  Context context({.device = Device::cpu()});
+  const std::vector<float> before = random_arrays(1, {700})[0];
+  std::vector<float> after = before;
+  flow::stencil<float>(context,
+                       flow::parse_stencil<float>(R"(
+      a = u[-1] + u[1] + u[2]
+      b = u + u[3]
+      u = a + u[-2] + a + (b + b + 3 + u) + u[1] + u[2] + u[3] + u[4] + u[5] + u[6] + u[-3] + u[-4] + u[-5])",
+                                                  {"u"}, 1),
+                       {{700}, {view_of(after)}});
+  for (std::size_t cell = 6; cell < 694; ++cell) {
+    const float* const u = &before[cell];
+    const float a = u[-1] + u[1] + u[2];
+    const float b = u[0] + u[3];
+    ASSERT_EQ(after[cell], a + u[-2] + a + (b + b + 3 + u[0]) + u[1] + u[2] + u[3] + u[4] + u[5] + u[6] +
+                               u[-3] + u[-4] + u[-5]);
+  }
+}
+
 TEST(StencilText, SaysWhereARuleBlowsUp) {
   Context context({.device = Device::cpu()});
   std::vector<float> values(50);

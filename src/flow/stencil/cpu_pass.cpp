@@ -144,8 +144,9 @@ class Rings {
     const T** line = around_.data();
     for (int field = 0; field < rule_->fields; ++field) {
       for (int other_plane = plane - deep; other_plane <= plane + deep; ++other_plane) {
+        const T* const middle = at(level - 1, field, kept(2, other_plane), row, column);
         for (int other_row = row - down; other_row <= row + down; ++other_row) {
-          *line++ = at(level - 1, field, kept(2, other_plane), kept(1, other_row), column);
+          *line++ = middle + (kept(1, other_row) - row) * pitch_;
         }
       }
       next_[field] = at(level, field, plane, row, column);

@@ -20,12 +20,14 @@ struct Place {
   Home home = Home::constant;
   int number = 0;  ///< Of the constant, the line, the piece or the field.
   int shift = 0;   ///< Along a neighbour's line.
+
+  bool operator==(const Place&) const = default;
 };
 
 struct Instruction {
   Operator operation = Operator::number;  ///< That is a copy.
   int axis = 0;
-  std::array<Place, 3> operands{};
+  std::vector<Place> operands = std::vector<Place>(2);
   Place result{};
 };
 
@@ -52,7 +54,7 @@ class Program {
     for (int field = 0; field < std::ssize(expression.results); ++field) {
       if (const Place place = places[expression.results[field]];
           place.home != Home::result || place.number != field) {
-        instructions_.push_back({.operands = {place}, .result = {Home::result, field}});
+        instructions_.push_back({.operands = {place, {}}, .result = {Home::result, field}});
       }
     }
     const int bytes = std::min(longest_piece_bytes, room_bytes / std::max(pieces_, 1));
@@ -64,6 +66,7 @@ class Program {
 
   void operator()(const StencilRow<T>& row) const {
     alignas(64) T room[room_bytes / sizeof(T)];
+    Source<T> sources[most_terms];
     for (int first = 0; first < row.count; first += piece_) {
       const int count = std::min(piece_, row.count - first);
       const auto source_of = [&](const Place& place) -> Source<T> {
@@ -78,11 +81,10 @@ class Program {
         }
       };
       for (const Instruction& instruction : instructions_) {
-        const std::array sources{source_of(instruction.operands[0]), source_of(instruction.operands[1]),
-                                 source_of(instruction.operands[2])};
+        std::ranges::transform(instruction.operands, sources, source_of);
         T* const results = const_cast<T*>(source_of(instruction.result).values);
         if (operands_of(instruction.operation) > 0) {
-          operate_(instruction.operation, sources.data(), results, count);
+          operate_(instruction.operation, {sources, instruction.operands.size()}, results, count);
         } else if (instruction.operation == Operator::number && sources[0].mask != 0) {
           std::copy_n(sources[0].values, count, results);
         } else if (instruction.operation == Operator::index && instruction.axis == 0) {
@@ -116,11 +118,16 @@ class Program {
               offsets[0]};
     }
     Instruction instruction{node.operation, pass_axis(expression.dimensions, node.which)};
+    instruction.operands.resize(std::max(operands_of(node.operation), 2));
     for (int operand = 0; operand < operands_of(node.operation); ++operand) {
       const Place place = instruction.operands[operand] = places[node.operands[operand]];
       if (--uses[node.operands[operand]] == 0 && place.home == Home::room) {
         spare_.push_back(place.number);
       }
+    }
+    if (node.operation == Operator::add && uses[node.operands[0]] == 0 &&
+        node.operands[0] != node.operands[1]) {
+      join_last_sum(instruction);
     }
     if (const auto field = std::ranges::find(expression.results, number); field != expression.results.end()) {
       instruction.result = {Home::result, static_cast<int>(field - expression.results.begin())};
@@ -131,6 +138,21 @@ class Program {
       spare_.pop_back();
     }
     return instructions_.emplace_back(instruction).result;
+  }
+
+  /// If the first term is the last instruction's sum, which nothing else needs, it need not be stored.
+  void join_last_sum(Instruction& sum) {
+    if (sum.operands[0].home != Home::room) {
+      return;
+    }
+    Instruction joined = instructions_.back();
+    joined.operands.push_back(sum.operands[1]);
+    if (joined.operation == Operator::add && joined.result == sum.operands[0] &&
+        joined.operands.size() <= most_terms &&
+        std::ranges::count(joined.operands, Home::constant, &Place::home) == 0) {
+      sum.operands = joined.operands;
+      instructions_.pop_back();
+    }
   }
 
   Operate<T> operate_;

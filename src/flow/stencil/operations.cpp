@@ -19,6 +19,27 @@ HWY_INLINE void in_vectors(const Source<T>* sources, T* results, int count, cons
   }
 }
 
+template <int Terms, class T>
+void add_up(std::span<const Source<T>> sources, T* results, int count) {
+  if constexpr (Terms < most_terms) {
+    if (sources.size() > Terms) {
+      return add_up<Terms + 1>(sources, results, count);
+    }
+  }
+  const T* terms[Terms];
+  for (int term = 0; term < Terms; ++term) {
+    terms[term] = sources[term].values;
+  }
+  for (int place = 0; place < count; place += lane_count<T>) {
+    Lanes<T> sum = load(terms[0] + place);
+    HWY_UNROLL(8)
+    for (int term = 1; term < Terms; ++term) {
+      sum = sum + load(terms[term] + place);
+    }
+    store(results + place, sum);
+  }
+}
+
 /// The C library's functions hold for every argument, which Highway's do not.
 template <class T>
 void one_by_one(Operator operation, const Source<T>* sources, T* results, int count) {
@@ -35,10 +56,9 @@ void one_by_one(Operator operation, const Source<T>* sources, T* results, int co
 }
 
 template <class T>
-void operate(Operator operation, const Source<T>* sources, T* results, int count) {
+void operate(Operator operation, std::span<const Source<T>> sources, T* results, int count) {
   using V = Lanes<T>;
-  const auto each = [&](const auto& function) { in_vectors(sources, results, count, function); };
-  const Source<T> third = sources[2];
+  const auto each = [&](const auto& function) { in_vectors(sources.data(), results, count, function); };
   switch (operation) {
     case Operator::negate:
       return each([](V one, V, int) { return -one; });
@@ -49,7 +69,8 @@ void operate(Operator operation, const Source<T>* sources, T* results, int count
     case Operator::floor:
       return each([](V one, V, int) { return V(hn::Floor(one.raw)); });
     case Operator::add:
-      return each([](V one, V other, int) { return one + other; });
+      return sources.size() > 2 ? add_up<3>(sources, results, count)
+                                : each([](V one, V other, int) { return one + other; });
     case Operator::subtract:
       return each([](V one, V other, int) { return one - other; });
     case Operator::multiply:
@@ -71,11 +92,11 @@ void operate(Operator operation, const Source<T>* sources, T* results, int count
     case Operator::unequal:
       return each([](V one, V other, int) { return select(both(one <= other, one >= other), T{0}, T{1}); });
     case Operator::where:
-      return each([third](V which, V yes, int at) {
+      return each([third = sources[2]](V which, V yes, int at) {
         return select(magnitude(which) <= T{0}, load(third.values + (at & third.mask)), yes);
       });
     default:
-      return one_by_one(operation, sources, results, count);
+      return one_by_one(operation, sources.data(), results, count);
   }
 }
 

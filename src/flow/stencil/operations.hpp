@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <tuple>
 
 #include "flow/stencil/expression.hpp"
@@ -13,9 +14,12 @@ struct Source {
   int mask;
 };
 
-/// Of any operator that has operands. It goes on to a whole number of vectors.
+constexpr int most_terms = 8;
+
+/// Of any operator that has operands. It goes on to a whole number of vectors. A sum may have up to
+/// `most_terms`, added from the left, and of more than two none is a constant.
 template <class T>
-using Operate = void (*)(Operator operation, const Source<T>* sources, T* results, int count);
+using Operate = void (*)(Operator operation, std::span<const Source<T>> sources, T* results, int count);
 
 std::tuple<Operate<float>, Operate<double>> operations();
 
