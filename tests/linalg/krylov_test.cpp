@@ -48,7 +48,7 @@ class KrylovTest : public LinalgTest {
   /// With b = A 1, and a check of the residual that it reports.
   SolveReport run(const SparseMatrix<double>& matrix, const AnalysisOptions& analysis,
                   const StopOptions& stop = {}) {
-    const std::vector<double> b = times(matrix, ones(matrix.rows));
+    const std::vector<double> b = times(matrix, ones(matrix.columns));
     x.assign(matrix.rows, 7);
     SolveReport report = solve(context(), matrix.view(), view_of(b), view_of(x), {analysis, stop});
     EXPECT_NEAR(report.residual, distance(times(matrix, x), b), 1e-12 + 1e-3 * report.residual);
