@@ -10,7 +10,8 @@
 namespace headrace::cli {
 namespace {
 
-std::vector<flow::Vector> read_samples(Invocation& invocation, const std::filesystem::path& path, int dimensions) {
+std::vector<flow::Vector> read_samples(Invocation& invocation, const std::filesystem::path& path,
+                                       int dimensions) {
   const io::PointCloud cloud = io::read_points({path}, {.dimension = dimensions}, invocation.cancellation());
   invocation.warn(cloud.notes);
   std::vector<flow::Vector> points(cloud.coordinates.size() / dimensions);
@@ -43,13 +44,19 @@ void add_figures(Figures& figures, const flow::Case& problem, const flow::CaseRe
 }
 
 std::string summary_of(const flow::CaseResult& result) {
-  std::string text = fmt::format("t = {:.6g} after {} steps: greatest speed {:.4g}, ", result.time, result.steps, result.max_speed);
+  std::string text = fmt::format("t = {:.6g} after {} steps: greatest speed {:.4g}, ", result.time,
+                                 result.steps, result.max_speed);
   text += result.divergence ? fmt::format("divergence {:.2g}\n", *result.divergence)
-                            : fmt::format("relaxation time {:.4g}, Mach number {:.2g}\n", *result.relaxation_time, *result.mach);
+                            : fmt::format("relaxation time {:.4g}, Mach number {:.2g}\n",
+                                          *result.relaxation_time, *result.mach);
   for (const flow::Load& load : result.loads) {
-    text += fmt::format("{}: force {:.6g} along x, {:.6g} along y", load.obstacle, load.force[0], load.force[1]);
-    for (const auto& [name, value] : {std::pair("drag", load.drag), {"lift", load.lift}, {"greatest drag", load.max_drag},
-                                      {"greatest lift", load.max_lift}, {"Strouhal number", load.strouhal}}) {
+    text +=
+        fmt::format("{}: force {:.6g} along x, {:.6g} along y", load.obstacle, load.force[0], load.force[1]);
+    for (const auto& [name, value] : {std::pair("drag", load.drag),
+                                      {"lift", load.lift},
+                                      {"greatest drag", load.max_drag},
+                                      {"greatest lift", load.max_lift},
+                                      {"Strouhal number", load.strouhal}}) {
       text += value ? fmt::format(", {} {:.4g}", name, *value) : "";
     }
     text += '\n';
@@ -62,26 +69,32 @@ class CaseCommand : public Command {
   explicit CaseCommand(bool is_lbm) : is_lbm_(is_lbm) {}
 
   Usage usage() override {
-    return {.description = fmt::format("Solves the incompressible flow of a case, by {}. The folder gets fields.vti for ParaView, and "
-                                       "history.csv with the forces and the probes. docs/flow/cases.md has the keys of a case.",
-                                       is_lbm_ ? "the lattice Boltzmann method, D2Q9 or D3Q19" : "the projection method on a staggered grid"),
-            .arguments = {{"CASE", "A TOML file, in physical units", store(file_)}},
-            .groups = {{.title = "The case",
-                        .flags = {{.name = "--set",
-                                   .value = "KEY=VALUE",
-                                   .help = "Replace a key of the case, as in grid.cells=[64,64]. It may be repeated",
-                                   .by_default = "none",
-                                   .repeats = true,
-                                   .set = append(settings_)},
-                                  {.name = "--sample",
-                                   .value = "FILE",
-                                   .help = "A table of points, with x, y and in three dimensions z. The last fields at them go to "
-                                           "samples.csv, or without a folder to standard output",
-                                   .by_default = "none",
-                                   .set = store(samples_)}}},
-                       run_.group("the speed at the end", is_lbm_ ? "single" : "double")},
-            .examples = {fmt::format("headrace flow {} examples/flow/cylinder.toml --set time.end=0.1 --plot speed.png",
-                                     is_lbm_ ? "lbm" : "incompressible")}};
+    return {
+        .description = fmt::format(
+            "Solves the incompressible flow of a case, by {}. The folder gets fields.vti for ParaView, and "
+            "history.csv with the forces and the probes. docs/flow/cases.md has the keys of a case.",
+            is_lbm_ ? "the lattice Boltzmann method, D2Q9 or D3Q19"
+                    : "the projection method on a staggered grid"),
+        .arguments = {{"CASE", "A TOML file, in physical units", store(file_)}},
+        .groups = {{.title = "The case",
+                    .flags = {{.name = "--set",
+                               .value = "KEY=VALUE",
+                               .help =
+                                   "Replace a key of the case, as in grid.cells=[64,64]. It may be repeated",
+                               .by_default = "none",
+                               .repeats = true,
+                               .set = append(settings_)},
+                              {.name = "--sample",
+                               .value = "FILE",
+                               .help = "A table of points, with x, y and in three dimensions z. The last "
+                                       "fields at them go to "
+                                       "samples.csv, or without a folder to standard output",
+                               .by_default = "none",
+                               .set = store(samples_)}}},
+                   run_.group("the speed at the end", is_lbm_ ? "single" : "double")},
+        .examples = {
+            fmt::format("headrace flow {} examples/flow/cylinder.toml --set time.end=0.1 --plot speed.png",
+                        is_lbm_ ? "lbm" : "incompressible")}};
   }
 
   ExitStatus run(Invocation& invocation) override {
@@ -92,7 +105,8 @@ class CaseCommand : public Command {
       options.samples = read_samples(invocation, inputs.emplace_back(samples_), problem.dimensions);
     }
     options.run = run_.begin(invocation, inputs);
-    const flow::CaseResult result = (is_lbm_ ? flow::lbm : flow::incompressible)(invocation.begin_compute(), problem, options);
+    const flow::CaseResult result =
+        (is_lbm_ ? flow::lbm : flow::incompressible)(invocation.begin_compute(), problem, options);
     run_.end(invocation, result, [&] { return flow::draw_speed(invocation.cpu(), problem, result); });
     add_figures(invocation.figures(), problem, result);
     if (samples_.empty() || run_.has_folder()) {

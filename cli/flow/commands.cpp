@@ -28,7 +28,8 @@ std::vector<CommandEntry> flow_commands() {
        .assist = flow::assist},
       {.name = "flow debris",
        .summary = "Run an avalanche or a debris flow down a terrain",
-       .example = "headrace flow debris --dem examples/flow/gully.asc --release examples/flow/slab.json --mu 0.3",
+       .example =
+           "headrace flow debris --dem examples/flow/gully.asc --release examples/flow/slab.json --mu 0.3",
        .make = make_flow_debris,
        .assist = flow::assist},
   };

@@ -17,7 +17,8 @@ namespace headrace::cli {
 
 /// Seconds, or a number with `s`, `min`, `h` or `d`.
 double parse_seconds(std::string_view text);
-/// In metres a second, from a number with `mm/h`, `mm/d`, `in/h` or `m/s`. Nothing if the text begins with no number.
+/// In metres a second, from a number with `mm/h`, `mm/d`, `in/h` or `m/s`. Nothing if the text begins with no
+/// number.
 std::optional<double> parse_rate(std::string_view text);
 
 class RunFlags {
@@ -25,14 +26,16 @@ class RunFlags {
   std::optional<Precision> precision;
 
   /// The folder is `--output`, unless the command has another name for it.
-  FlagGroup group(const std::string& picture, const std::string& usual_precision, const std::string& folder_flag = "--output");
+  FlagGroup group(const std::string& picture, const std::string& usual_precision,
+                  const std::string& folder_flag = "--output");
   bool has_folder() const { return !options_.folder.empty(); }
   bool has_plot() const { return plot_.has_value(); }
 
   /// Opens the plot.
   flow::RunOptions begin(Invocation& invocation, std::vector<std::filesystem::path> inputs);
   /// After the job: reports what all have, and draws the plot if it is wanted.
-  void end(Invocation& invocation, const flow::RunReport& report, const std::function<io::Figure()>& draw) const;
+  void end(Invocation& invocation, const flow::RunReport& report,
+           const std::function<io::Figure()>& draw) const;
 
  private:
   flow::RunOptions options_;

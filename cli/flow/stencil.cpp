@@ -14,25 +14,33 @@
 namespace headrace::cli {
 namespace {
 
-constexpr Choices<flow::Edge, 3> edges{
-    {{"fixed", flow::Edge::fixed}, {"periodic", flow::Edge::periodic}, {"reflecting", flow::Edge::reflecting}}};
+constexpr Choices<flow::Edge, 3> edges{{{"fixed", flow::Edge::fixed},
+                                        {"periodic", flow::Edge::periodic},
+                                        {"reflecting", flow::Edge::reflecting}}};
 
 class StencilCommand : public Command {
  public:
   Usage usage() override {
-    return {.description = "Gives every cell of an array its next value from its neighbours, again and again. The array is u, and u[0,1] "
-                           "is the next cell along its last axis. The result is .npy, or VTK if the output is named .vti. "
-                           "docs/flow/stencil.md has the whole language.",
-            .arguments = {{"IN", "A .npy file with one to three axes", [this](std::string_view text) { store(files_[0])(text); }}},
-            .groups = {{.title = "The stencil", .flags = flags()}, run_.group("u at the end", "that of IN, or double", "--folder")},
-            .examples = {"headrace flow stencil examples/flow/plate.npy --expr 'max(u, u[1,0])' --steps 9 --plot u.png"}};
+    return {
+        .description =
+            "Gives every cell of an array its next value from its neighbours, again and again. The array is "
+            "u, and u[0,1] "
+            "is the next cell along its last axis. The result is .npy, or VTK if the output is named .vti. "
+            "docs/flow/stencil.md has the whole language.",
+        .arguments = {{"IN", "A .npy file with one to three axes",
+                       [this](std::string_view text) { store(files_[0])(text); }}},
+        .groups = {{.title = "The stencil", .flags = flags()},
+                   run_.group("u at the end", "that of IN, or double", "--folder")},
+        .examples = {
+            "headrace flow stencil examples/flow/plate.npy --expr 'max(u, u[1,0])' --steps 9 --plot u.png"}};
   }
 
   ExitStatus run(Invocation& invocation) override {
     if (text_.empty()) {
       throw UsageError("--expr is required");
     }
-    if (!invocation.options().output && !invocation.options().json && !run_.has_plot() && !run_.has_folder()) {
+    if (!invocation.options().output && !invocation.options().json && !run_.has_plot() &&
+        !run_.has_folder()) {
       throw UsageError("the result is binary, so name a file for it with --output, or - for standard output");
     }
     if (!options_.probes.empty() && !run_.has_folder()) {
@@ -44,11 +52,13 @@ class StencilCommand : public Command {
     for (const std::filesystem::path& file : files_) {
       arrays.push_back(flow::read_array(io::Input(file, invocation.cancellation())));
       if (arrays.back().shape != arrays[0].shape) {
-        throw InputError(fmt::format("{} has the shape ({}), and {} has ({})", file.string(), fmt::join(arrays.back().shape, ", "),
-                                     files_[0].string(), fmt::join(arrays[0].shape, ", ")));
+        throw InputError(fmt::format("{} has the shape ({}), and {} has ({})", file.string(),
+                                     fmt::join(arrays.back().shape, ", "), files_[0].string(),
+                                     fmt::join(arrays[0].shape, ", ")));
       }
     }
-    const bool is_single = run_.precision ? run_.precision == Precision::mixed : arrays[0].values.index() == 0;
+    const bool is_single =
+        run_.precision ? run_.precision == Precision::mixed : arrays[0].values.index() == 0;
     is_single ? run_as<float>(invocation, arrays) : run_as<double>(invocation, arrays);
     return ExitStatus::done;
   }
@@ -71,20 +81,42 @@ class StencilCommand : public Command {
       std::ranges::transform(split_list(text), std::back_inserter(options_.probes.emplace_back()),
                              [](std::string_view index) { return parse_whole_number(index, 0, INT32_MAX); });
     };
-    return {{.name = "--expr", .value = "TEXT", .help = "The next value of u, or statements such as 'k = 0.1; u = ...; v = ...'",
-             .by_default = "required", .set = store(text_)},
-            {.name = "--steps", .value = "N", .help = "How often", .by_default = "1",
-             .set = store(options_.steps, [](std::string_view text) { return parse_whole_number(text, 0, INT32_MAX); })},
-            {.name = "--boundary", .value = "KIND,...",
-             .help = "For all axes, or for each:\nfixed: cells within the radius of an edge keep their values\nperiodic\n"
+    return {{.name = "--expr",
+             .value = "TEXT",
+             .help = "The next value of u, or statements such as 'k = 0.1; u = ...; v = ...'",
+             .by_default = "required",
+             .set = store(text_)},
+            {.name = "--steps",
+             .value = "N",
+             .help = "How often",
+             .by_default = "1",
+             .set = store(options_.steps,
+                          [](std::string_view text) { return parse_whole_number(text, 0, INT32_MAX); })},
+            {.name = "--boundary",
+             .value = "KIND,...",
+             .help = "For all axes, or for each:\nfixed: cells within the radius of an edge keep their "
+                     "values\nperiodic\n"
                      "reflecting: beyond an edge is the mirror image",
-             .by_default = "fixed", .set = {set_edges, one_of(edges).names()}},
-            {.name = "--field", .value = "NAME=FILE", .help = "A further array, which if it changes goes to OUT.NAME.npy. It may be repeated",
-             .by_default = "none", .repeats = true, .set = add_field},
-            {.name = "--probe", .value = "I,J,...", .help = "Record this cell. It may be repeated", .by_default = "none", .repeats = true,
+             .by_default = "fixed",
+             .set = {set_edges, one_of(edges).names()}},
+            {.name = "--field",
+             .value = "NAME=FILE",
+             .help = "A further array, which if it changes goes to OUT.NAME.npy. It may be repeated",
+             .by_default = "none",
+             .repeats = true,
+             .set = add_field},
+            {.name = "--probe",
+             .value = "I,J,...",
+             .help = "Record this cell. It may be repeated",
+             .by_default = "none",
+             .repeats = true,
              .set = add_probe},
-            {.name = "--probe-every", .value = "N", .help = "Steps between those records", .by_default = "1",
-             .set = store(options_.probe_every, [](std::string_view text) { return parse_count(text, INT32_MAX); })}};
+            {.name = "--probe-every",
+             .value = "N",
+             .help = "Steps between those records",
+             .by_default = "1",
+             .set = store(options_.probe_every,
+                          [](std::string_view text) { return parse_count(text, INT32_MAX); })}};
   }
 
   /// One for each field, or null.
@@ -97,7 +129,9 @@ class StencilCommand : public Command {
       }
       std::filesystem::path path = io::without_compression(*invocation.options().output);
       if (std::error_code absent; path == "-" || std::filesystem::is_other(path, absent)) {
-        throw UsageError(fmt::format("{} changes too, and goes to a file beside that of --output, which must name one", names_[field]));
+        throw UsageError(
+            fmt::format("{} changes too, and goes to a file beside that of --output, which must name one",
+                        names_[field]));
       }
       outputs[field] = &invocation.open_output(path.replace_extension(names_[field] + ".npy"), files_);
     }
@@ -106,9 +140,11 @@ class StencilCommand : public Command {
 
   template <class T>
   void run_as(Invocation& invocation, std::vector<flow::Array>& arrays) {
-    const flow::Stencil<T> rule = flow::parse_stencil<T>(text_, names_, static_cast<int>(arrays[0].shape.size()));
+    const flow::Stencil<T> rule =
+        flow::parse_stencil<T>(text_, names_, static_cast<int>(arrays[0].shape.size()));
     const bool is_vtk = output_extension(invocation.options()) == ".vti";
-    const std::vector<io::Output*> outputs = is_vtk ? std::vector<io::Output*>() : open_outputs(invocation, rule.changes);
+    const std::vector<io::Output*> outputs =
+        is_vtk ? std::vector<io::Output*>() : open_outputs(invocation, rule.changes);
     std::vector<std::vector<T>> values(arrays.size());
     flow::StencilFields<T> fields{arrays[0].shape, {}};
     for (std::size_t field = 0; field < arrays.size(); ++field) {
@@ -117,7 +153,8 @@ class StencilCommand : public Command {
     }
     const flow::StencilReport report = flow::stencil(invocation.begin_compute(), rule, fields, options_);
     run_.end(invocation, report, [&] {
-      return flow::draw_array<T>(invocation.cpu(), fields.shape, fields.arrays[0], fmt::format("u after {} steps", report.steps));
+      return flow::draw_array<T>(invocation.cpu(), fields.shape, fields.arrays[0],
+                                 fmt::format("u after {} steps", report.steps));
     });
     flow::Image image{.dimensions = static_cast<int>(fields.shape.size()), .time = report.time};
     std::copy(fields.shape.rbegin(), fields.shape.rend(), image.cells.begin());

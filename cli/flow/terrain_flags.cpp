@@ -10,8 +10,10 @@ namespace {
 
 using flow::Opening;
 
-constexpr Choices<Opening::Side, 4> sides{
-    {{"west", Opening::Side::west}, {"east", Opening::Side::east}, {"north", Opening::Side::north}, {"south", Opening::Side::south}}};
+constexpr Choices<Opening::Side, 4> sides{{{"west", Opening::Side::west},
+                                           {"east", Opening::Side::east},
+                                           {"north", Opening::Side::north},
+                                           {"south", Opening::Side::south}}};
 constexpr Choices<Opening::Kind, 2> kinds{{{"wall", Opening::Kind::wall}, {"free", Opening::Kind::free}}};
 
 }  // namespace
@@ -32,7 +34,8 @@ Opening parse_side(std::string_view text, Opening::Kind kind) {
     if (second == std::string_view::npos) {
       throw InputError(fmt::format("'{}' must be a side, or a part of one such as west:100:250", text));
     }
-    opening.span = {parse_number(text.substr(first + 1, second - first - 1)), parse_number(text.substr(second + 1))};
+    opening.span = {parse_number(text.substr(first + 1, second - first - 1)),
+                    parse_number(text.substr(second + 1))};
   }
   return opening;
 }
@@ -46,8 +49,11 @@ std::array<double, 2> parse_point(std::string_view text) {
 }
 
 Flag TerrainFlags::dem_flag() {
-  return {.name = "--dem", .value = "FILE", .help = "GeoTIFF or an ESRI ASCII grid, in metres. Cells without data are walls",
-          .by_default = "required", .set = store(dem_)};
+  return {.name = "--dem",
+          .value = "FILE",
+          .help = "GeoTIFF or an ESRI ASCII grid, in metres. Cells without data are walls",
+          .by_default = "required",
+          .set = store(dem_)};
 }
 
 std::vector<Flag> TerrainFlags::edge_flags() {
@@ -55,31 +61,56 @@ std::vector<Flag> TerrainFlags::edge_flags() {
     const Placed given = parse_placed(text);
     edges_.push_back(parse_side(given.place, one_of(kinds)(given.value)));
   };
-  return {{.name = "--edges", .value = "KIND", .help = "wall, or free to let the flow leave", .by_default = "wall",
+  return {{.name = "--edges",
+           .value = "KIND",
+           .help = "wall, or free to let the flow leave",
+           .by_default = "wall",
            .set = store(all_edges_, one_of(kinds))},
-          {.name = "--edge", .value = "SIDE=KIND",
-           .help = "The same for west, east, north or south, or for a part in the map's coordinates, as in east:100:250=free. It may be repeated",
-           .by_default = "as --edges", .repeats = true, .set = add_edge}};
+          {.name = "--edge",
+           .value = "SIDE=KIND",
+           .help = "The same for west, east, north or south, or for a part in the map's coordinates, as in "
+                   "east:100:250=free. It may be repeated",
+           .by_default = "as --edges",
+           .repeats = true,
+           .set = add_edge}};
 }
 
 FlagGroup TerrainFlags::records_group() {
   const auto add_gauge = [this](std::string_view text) {
-    const Placed given = text.find('=') != std::string_view::npos ? parse_placed(text)
-                                                                  : Placed{fmt::format("gauge{}", options_->gauges.size() + 1), std::string(text)};
+    const Placed given = text.find('=') != std::string_view::npos
+                             ? parse_placed(text)
+                             : Placed{fmt::format("gauge{}", options_->gauges.size() + 1), std::string(text)};
     const auto [x, y] = parse_point(given.value);
     options_->gauges.push_back({given.place, x, y});
   };
   return {.title = "Records",
-          .flags = {{.name = "--gauge", .value = "NAME=X,Y", .help = "Record this point's cell in gauges.csv. The name may be left out. It may be repeated",
-                     .by_default = "none", .repeats = true, .set = add_gauge},
-                    {.name = "--gauges", .value = "FILE", .help = "The same for a table of points with x and y, which are numbered",
-                     .by_default = "none", .set = store(gauges_)},
-                    {.name = "--gauge-every", .value = "TIME", .help = "Between the rows of gauges.csv", .by_default = "every step",
-                     .set = store(options_->gauge_every, parse_seconds)},
-                    {.name = "--snapshot-every", .value = "TIME", .help = "Write a GeoTIFF, a VTK file and a row of balance.csv this often",
-                     .by_default = "never", .set = store(options_->snapshot_every, parse_seconds)},
-                    {.name = "--wet-depth", .value = "METRES", .help = "Speeds and arrival times count where the flow is deeper",
-                     .by_default = fmt::format("{}", options_->wet_depth), .set = store(options_->wet_depth, parse_number)}}};
+          .flags = {
+              {.name = "--gauge",
+               .value = "NAME=X,Y",
+               .help = "Record this point's cell in gauges.csv. The name may be left out. It may be repeated",
+               .by_default = "none",
+               .repeats = true,
+               .set = add_gauge},
+              {.name = "--gauges",
+               .value = "FILE",
+               .help = "The same for a table of points with x and y, which are numbered",
+               .by_default = "none",
+               .set = store(gauges_)},
+              {.name = "--gauge-every",
+               .value = "TIME",
+               .help = "Between the rows of gauges.csv",
+               .by_default = "every step",
+               .set = store(options_->gauge_every, parse_seconds)},
+              {.name = "--snapshot-every",
+               .value = "TIME",
+               .help = "Write a GeoTIFF, a VTK file and a row of balance.csv this often",
+               .by_default = "never",
+               .set = store(options_->snapshot_every, parse_seconds)},
+              {.name = "--wet-depth",
+               .value = "METRES",
+               .help = "Speeds and arrival times count where the flow is deeper",
+               .by_default = fmt::format("{}", options_->wet_depth),
+               .set = store(options_->wet_depth, parse_number)}}};
 }
 
 const flow::Terrain& TerrainFlags::read(Invocation& invocation) {
@@ -90,10 +121,12 @@ const flow::Terrain& TerrainFlags::read(Invocation& invocation) {
   invocation.warn(dem.notes);
   terrain_ = flow::terrain_of(dem, dem_.string());
   if (!gauges_.empty()) {
-    const io::PointCloud cloud = io::read_points({inputs_.emplace_back(gauges_)}, {.dimension = 2}, invocation.cancellation());
+    const io::PointCloud cloud =
+        io::read_points({inputs_.emplace_back(gauges_)}, {.dimension = 2}, invocation.cancellation());
     invocation.warn(cloud.notes);
     for (std::size_t first = 0; first < cloud.coordinates.size(); first += 2) {
-      options_->gauges.push_back({fmt::format("gauge{}", options_->gauges.size() + 1), cloud.coordinates[first], cloud.coordinates[first + 1]});
+      options_->gauges.push_back({fmt::format("gauge{}", options_->gauges.size() + 1),
+                                  cloud.coordinates[first], cloud.coordinates[first + 1]});
     }
   }
   for (std::size_t side = 0; all_edges_ && side < sides.size(); ++side) {

@@ -81,7 +81,8 @@ StencilReport stencil(Context& context, const Stencil<T>& rule, const StencilFie
 
 /// A curve for one axis, and a map for two or for the middle plane of three. The array is on the host.
 template <class T>
-io::Figure draw_array(CpuExecutor& cpu, const std::vector<std::int64_t>& shape, View<const T> values, const std::string& title);
+io::Figure draw_array(CpuExecutor& cpu, const std::vector<std::int64_t>& shape, View<const T> values,
+                      const std::string& title);
 
 /// For a functor, the ranks other than 0 call this in place of `assist`.
 template <class T>

@@ -207,7 +207,8 @@ class CaseRun final : public Simulation {
       blow_up(*advice);
     }
     const std::optional<double> divergence = fluid_->divergence();
-    std::vector<double> row = divergence ? std::vector{time(), speed, *divergence} : std::vector{time(), speed};
+    std::vector<double> row =
+        divergence ? std::vector{time(), speed, *divergence} : std::vector{time(), speed};
     const std::vector<double> forces = fluid_->forces();
     for (std::size_t first = 0; first < forces.size(); first += 3) {
       extend(row, load_values(*problem_, &forces[first]));
