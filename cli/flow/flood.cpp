@@ -80,6 +80,16 @@ class Flood : public Command {
                        .help = "Or fill all that is below this level",
                        .by_default = "dry",
                        .set = store(options_.level, parse_number)},
+                      {.name = "--east-velocity",
+                       .value = "U",
+                       .help = "That water's velocity in m/s: a number or a raster",
+                       .by_default = "0",
+                       .set = store(east_velocity_)},
+                      {.name = "--north-velocity",
+                       .value = "V",
+                       .help = "Its other component",
+                       .by_default = "0",
+                       .set = store(north_velocity_)},
                       {.name = "--manning",
                        .value = "N",
                        .help = "Manning's n: a number or a raster",
@@ -131,6 +141,8 @@ class Flood : public Command {
     const flow::CellValues depth = number_or_raster(invocation, depth_);
     options_.depth =
         depth.everywhere == 0 ? depth.cells : std::vector<double>(terrain_.cells(), depth.everywhere);
+    options_.east_velocity = number_or_raster(invocation, east_velocity_);
+    options_.north_velocity = number_or_raster(invocation, north_velocity_);
     options_.manning = number_or_raster(invocation, manning_);
     const std::optional<double> rate = infiltration_.empty() ? 0 : parse_rate(infiltration_);
     options_.infiltration =
@@ -180,6 +192,8 @@ class Flood : public Command {
   RunFlags run_;
   std::optional<double> until_;
   std::string depth_;
+  std::string east_velocity_;
+  std::string north_velocity_;
   std::string manning_;
   std::string rain_;
   std::string infiltration_;

@@ -85,19 +85,21 @@ double over_bump(Context& context, int cells, double discharge, double outlet) {
   return relative_error(flood(context, terrain, options).depth, cells_of(terrain, exact));
 }
 
-/// Thacker's tilted plane that starts at rest, and so swings along x. After one and a half periods it is its
-/// mirror image.
+/// Thacker's tilted plane that circles in a bowl, after one and a quarter periods.
 double thacker(Context& context, int cells) {
   const auto bed = [](double x, double y) { return 0.1 * ((x - 2) * (x - 2) + (y - 2) * (y - 2) - 1); };
   const flow::Terrain terrain = make_terrain(cells, cells, 4.0 / cells, bed);
-  const auto depth = [&](double side) {
+  const auto depth = [&](double angle) {
     return cells_of(terrain, [&](double x, double y) {
-      return std::max(0.05 * (2 * side * (x - 2) - 0.5) - bed(x, y), 0.0);
+      return std::max(
+          0.05 * (2 * (x - 2) * std::cos(angle) + 2 * (y - 2) * std::sin(angle) - 0.5) - bed(x, y), 0.0);
     });
   };
-  flow::FloodOptions options{{.until = 3 * pi / std::sqrt(0.2 * gravity)}};
-  options.depth = depth(1);
-  return relative_error(flood(context, terrain, options).depth, depth(-1));
+  const double frequency = std::sqrt(0.2 * gravity);
+  flow::FloodOptions options{{.until = 2.5 * pi / frequency}};
+  options.depth = depth(0);
+  options.north_velocity = {0.5 * frequency};
+  return relative_error(flood(context, terrain, options).depth, depth(pi / 2));
 }
 
 /// The upper end leaves a wall, which the exact solution does not have.
@@ -237,8 +239,6 @@ std::vector<ShallowCase> analytic_cases() {
           {"mangeney", mangeney}};
 }
 
-// A flood starts at rest. So the sea has a hump, of which one half is the wave: along that half's
-// characteristics the invariant is the wave's own.
 double beach_error(Context& context, const std::filesystem::path& data, int cells) {
   constexpr double height = 0.019;
   constexpr double land = 4;
@@ -249,11 +249,11 @@ double beach_error(Context& context, const std::filesystem::path& data, int cell
       make_terrain(cells, 1, width, [](double x, double) { return -std::min((x - land) / 19.85, 1.0); });
   flow::FloodOptions options;
   options.openings = {{Opening::Side::east, Opening::Kind::free}};
-  options.depth = cells_of(terrain, [&](double x, double) {
-    const double wave = height / std::pow(std::cosh(steepness * (x - land - crest)), 2);
-    const double hump = std::pow(std::sqrt(1 + wave) + wave / 2, 2) - 1;
-    return x > land ? std::min((x - land) / 19.85, 1.0) + hump : 0;
-  });
+  const auto wave = [&](double x) { return height / std::pow(std::cosh(steepness * (x - land - crest)), 2); };
+  options.depth = cells_of(
+      terrain, [&](double x, double) { return x > land ? std::min((x - land) / 19.85, 1.0) + wave(x) : 0; });
+  options.east_velocity.cells =
+      cells_of(terrain, [&](double x, double) { return -std::sqrt(gravity) * wave(x); });
   const std::vector<std::vector<double>> rows = read_rows(data / "beach/canonical_profiles.txt");
   double worst = 0;
   for (const int column : {2, 5, 8}) {

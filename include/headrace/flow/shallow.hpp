@@ -104,6 +104,8 @@ struct ShallowResult : RunReport {
 struct FloodOptions : ShallowOptions {
   std::vector<double> depth{};    ///< At the start. NaN is dry.
   std::optional<double> level{};  ///< Or this.
+  CellValues east_velocity{};     ///< Of that water. NaN is 0.
+  CellValues north_velocity{};
   CellValues manning{};
   std::vector<Inflow> inflows{};
   TimeSeries rain{};          ///< In metres a second,

@@ -129,6 +129,8 @@ nb::dict run_flood(Session& session, const nb::dict& given) {
   options.depth =
       depth.everywhere == 0 ? depth.cells : std::vector<double>(terrain.bed.size(), depth.everywhere);
   options.level = arguments.keywords().number_if_given("level");
+  options.east_velocity = arguments.cells("east_velocity");
+  options.north_velocity = arguments.cells("north_velocity");
   options.manning = arguments.cells("manning");
   options.infiltration = arguments.cells("infiltration");
   options.rain = arguments.series(nb::cast<nb::dict>(given["rain"]));

@@ -117,6 +117,8 @@ def flood(
     *,
     depth: float | RasterSource | None = None,
     level: float | None = None,
+    east_velocity: float | RasterSource = 0,
+    north_velocity: float | RasterSource = 0,
     manning: float | RasterSource = 0,
     edges: Edges | None = None,
     stages: Mapping[Side, Series] | None = None,
@@ -146,6 +148,8 @@ def flood(
         The end.
     depth, level
         Either gives the water at the start. By default it is dry.
+    east_velocity, north_velocity
+        That water's, in m/s.
     manning
         Manning's n.
     edges
@@ -175,7 +179,7 @@ def flood(
     array([[0.2, 0.2],
            [0.2, 0. ]])
     """
-    call, keywords = _prepare(locals(), "depth", "manning", "infiltration")
+    call, keywords = _prepare(locals(), "depth", "east_velocity", "north_velocity", "manning", "infiltration")
     keywords["openings"] += [_opening(side, "stage", _series(each)) for side, each in (stages or {}).items()]
     keywords["points"] = []
     for place, each in (inflows or {}).items():

@@ -68,6 +68,21 @@ std::vector<double> first_depth(const Terrain& terrain, const FloodOptions& opti
   return without_gaps(terrain, std::move(depth));
 }
 
+std::vector<double> first_discharge(const ShallowProblem& problem, const CellValues& velocity, double sign,
+                                    std::string_view name) {
+  CellValues speed{std::abs(velocity.everywhere), velocity.cells};
+  std::ranges::transform(speed.cells, speed.cells.begin(), [](double value) { return std::abs(value); });
+  check_values(problem.terrain, speed, name, true);
+  if (velocity.cells.empty() && velocity.everywhere == 0) {
+    return {};
+  }
+  std::vector<double> discharge = problem.depth;
+  for (std::int64_t cell = 0; cell < std::ssize(discharge); ++cell) {
+    discharge[cell] *= sign * velocity.at(cell);
+  }
+  return without_gaps(problem.terrain, std::move(discharge));
+}
+
 ShallowProblem problem_of(const Terrain& terrain, const FloodOptions& options) {
   check_terrain(terrain, "the terrain");
   check_options(terrain, options);
@@ -89,6 +104,8 @@ ShallowProblem problem_of(const Terrain& terrain, const FloodOptions& options) {
       .inflows = options.inflows,
       .rain = options.rain,
       .options = static_cast<const ShallowOptions&>(options)};
+  problem.discharges = {first_discharge(problem, options.east_velocity, 1, "the speed to the east"),
+                        first_discharge(problem, options.north_velocity, -1, "the speed to the north")};
   for (double& value : problem.manning) {
     value *= gravity * value;
   }

@@ -12,7 +12,8 @@ namespace headrace::flow {
 
 struct ShallowProblem {
   Terrain terrain{};
-  std::vector<double> depth{};  ///< Measured vertically.
+  std::vector<double> depth{};                      ///< Measured vertically.
+  std::array<std::vector<double>, 2> discharges{};  ///< Along the rows and down the columns. Empty is 0.
   bool is_debris = false;
   Resistance<double> resistance{};
   std::vector<double> manning{};  ///< For each cell as `resistance` has it, or empty.
@@ -25,10 +26,10 @@ struct ShallowProblem {
 
   // All but the end, and what is for rank 0 alone.
   HEADRACE_FIELDS(terrain.layout.width, terrain.layout.height, terrain.layout.west, terrain.layout.north,
-                  terrain.layout.cell_width, terrain.layout.cell_height, terrain.bed, depth, is_debris,
-                  resistance, manning, bounds, entrainment, stop_energy, inflows, rain, options.openings,
-                  options.gauges, options.gauge_every, options.snapshot_every, options.wet_depth,
-                  options.precision)
+                  terrain.layout.cell_width, terrain.layout.cell_height, terrain.bed, depth, discharges,
+                  is_debris, resistance, manning, bounds, entrainment, stop_energy, inflows, rain,
+                  options.openings, options.gauges, options.gauge_every, options.snapshot_every,
+                  options.wet_depth, options.precision)
 };
 
 /// Each throws InputError.

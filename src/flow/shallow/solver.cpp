@@ -67,9 +67,14 @@ class ShallowRun final : public Simulation {
   void start() override {
     // With its ghosts, the first state needs no exchange. A step of no length then finds its waves and its
     // peaks.
-    const std::vector<T> depth = with_ghosts([&](std::int64_t cell) { return problem_->depth[cell]; });
-    domain_->load(state_[0], depth.data(), Ghosts::with);
-    domain_->load(middle_[0], depth.data(), Ghosts::with);
+    for (int field = 0; field < 3; ++field) {
+      const std::vector<double>& first = field == 0 ? problem_->depth : problem_->discharges[field - 1];
+      if (!first.empty()) {
+        const std::vector<T> cells = with_ghosts([&](std::int64_t cell) { return first[cell]; });
+        domain_->load(state_[field], cells.data(), Ghosts::with);
+        domain_->load(middle_[field], cells.data(), Ghosts::with);
+      }
+    }
     clock_.runs = 1;
     send_clock();
     stage_.is_second = true;

@@ -86,6 +86,15 @@ TEST_F(FlowCommand, ResumesTheFirstFormat) {
   }
 }
 
+TEST_F(FlowCommand, StartsAFloodFromAnothersEnd) {
+  output_of(flood + "--level 505 --east-velocity -1 --north-velocity 2 --until 2 -o first");
+  const std::string again = flood + "--depth first/depth.tif --until 0.01 --json";
+  EXPECT_LT(Json(output_of(again)).number("max_speed"), 0.1);
+  EXPECT_GT(Json(output_of(again + " --east-velocity first/u.tif --north-velocity first/v.tif"))
+                .number("max_speed"),
+            1.5);
+}
+
 TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
   write("small.asc", "ncols 1\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 10\n1\n");
   write("degrees.asc", "ncols 2\nnrows 1\nxllcorner 11\nyllcorner 47\ncellsize 0.0003\n800 812\n");
@@ -94,6 +103,7 @@ TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
        {std::pair("--rain 10mm/h", "edges must be said"),
         {"--rain 10 --edges free", "with a unit"},
         {"--depth small.asc", "small.asc"},
+        {"--east-velocity small.asc", "small.asc"},
         {"--dem degrees.asc", "degrees"},
         {"--inflow west=back.csv --edges free", "back.csv:3: the times must rise"},
         {"--stage up=1", "not one of west"},

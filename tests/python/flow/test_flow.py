@@ -93,6 +93,11 @@ def test_case_may_be_a_dict():
         flow.lbm(case, {"time.ende": 1})
 
 
+def test_flood_starts_in_motion():
+    found = flow.flood(np.zeros((41, 41)), 0.2, depth=1, east_velocity=-2, north_velocity=np.ones((41, 41)))
+    assert (found.u.values[20, 20], found.v.values[20, 20]) == pytest.approx((-2, 1))
+
+
 def test_flood_takes_every_source(tmp_path):
     found = flow.flood(
         GULLY,
