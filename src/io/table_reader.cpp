@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -14,8 +15,14 @@ namespace {
 
 constexpr std::size_t lines_looked_at = 200;
 
+bool begins_with_spreadsheet_error(std::string_view line) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+  return std::ranges::any_of(errors, [&](const char* error) { return line.starts_with(error); });
+}
+
 bool is_comment(std::string_view line) {
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
+  return (line.starts_with('#') && !begins_with_spreadsheet_error(line)) || line.starts_with('%') ||
+         line.starts_with("//");
 }
 
 std::string_view without_comment_mark(std::string_view line) {
@@ -175,12 +182,18 @@ void TableReader::find_first_row() {
     }
   }
   std::vector<std::string> before;
+  bool follows_names = false;
   for (; !ahead_.empty(); ahead_.pop_front()) {
     // A first row that is damaged must not pass for a title.
     const std::size_t numbers = count_numbers(ahead_.front().text);
     const bool begins_with_number = numbers > 0 && is_number(fields_.front());
-    const bool is_row =
-        fields_.size() == columns_ ? numbers >= 2 || begins_with_number : numbers >= 2 && begins_with_number;
+    const bool is_pair =
+        columns_ == 2 && fields_.size() == 2 && delimiter_ != ' ' && !is_comment(trim(ahead_.front().text));
+    const bool lacks_first =
+        is_pair && numbers == 1 && (follows_names || (!fields_[0].empty() && is_missing(fields_[0])));
+    follows_names = is_pair && numbers == 0;
+    const bool is_row = fields_.size() == columns_ ? numbers >= 2 || begins_with_number || lacks_first
+                                                   : numbers >= 2 && begins_with_number;
     if (is_row && columns_ > 0) {
       break;
     }
@@ -224,8 +237,8 @@ bool TableReader::next() {
   while (const std::optional<std::string_view> line = columns_ > 0 ? next_line() : std::nullopt) {
     split(*line);
     // Files that were joined repeat their names.
-    if ((is_comment(trim(*line)) && !line->starts_with("#N/A")) ||
-        std::ranges::all_of(fields_, &std::string_view::empty) || std::ranges::equal(fields_, names_)) {
+    if (is_comment(trim(*line)) || std::ranges::all_of(fields_, &std::string_view::empty) ||
+        std::ranges::equal(fields_, names_)) {
       continue;
     }
     while (fields_.size() > columns_ && fields_.back().empty()) {

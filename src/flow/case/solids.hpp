@@ -39,7 +39,7 @@ class Solids {
   SolidMap map(CpuExecutor& cpu, const Grid& grid, const Vector& within = cell_centre) const;
 
  private:
-  bool contains(std::size_t obstacle, const Vector& point) const;
+  bool contains(std::size_t number, const Vector& point) const;
 
   const Case* problem_;
   std::vector<std::optional<Surface>> surfaces_;

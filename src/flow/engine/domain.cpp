@@ -108,7 +108,8 @@ void Domain::gather(const T* field, T* whole, Ghosts ghosts, Memory memory) cons
   for (int rank = 1; rank < team_->size(); ++rank) {
     const Message theirs = team_->receive(rank);
     std::memcpy(next, theirs.data(), theirs.size());
-    next += theirs.size() / sizeof(T);
+    const std::size_t count = theirs.size() / sizeof(T);
+    next += count;
   }
 }
 

@@ -9,10 +9,9 @@ namespace headrace::flow {
 
 TimeSeries read_series(io::Input input, std::vector<std::string>& notes) {
   io::TableReader table{io::LineReader(std::move(input))};
-  if (table.columns() != 2) {
-    throw InputError(fmt::format(
-        "{}: a series has two columns of numbers, the time in seconds and the value, and this has {}",
-        table.name(), table.columns()));
+  if (table.columns() < 2) {
+    throw InputError(
+        fmt::format("{}: it has no row of two numbers, the time in seconds and the value", table.name()));
   }
   TimeSeries series;
   while (table.next()) {
@@ -20,6 +19,11 @@ TimeSeries read_series(io::Input input, std::vector<std::string>& notes) {
     const std::optional<double> value = table.number(1);
     if (!time || !value || !std::isfinite(*time) || !std::isfinite(*value)) {
       table.fail("the time or the value is missing, or is not finite");
+    }
+    for (std::size_t column = 2; column < table.columns(); ++column) {
+      if (table.number(column)) {
+        table.fail("a series has just two columns, the time in seconds and the value");
+      }
     }
     if (!series.times.empty() && *time < series.times.back()) {
       table.fail(fmt::format("the times must rise, and {} follows {}", *time, series.times.back()));

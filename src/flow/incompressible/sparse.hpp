@@ -33,14 +33,14 @@ struct HeldFace {
 };
 
 template <class T>
-void set_ghosts(CpuExecutor& cpu, const Grid& grid, const Box& layer, const GhostRules<T>& rules);
+void set_ghosts(CpuExecutor& executor, const Grid& grid, const Box& layer, const GhostRules<T>& rules);
 template <class T>
-void set_ghosts(GpuExecutor& gpu, const Grid& grid, const Box& layer, const GhostRules<T>& rules);
+void set_ghosts(GpuExecutor& executor, const Grid& grid, const Box& layer, const GhostRules<T>& rules);
 
 /// Adds to `taken` the velocity that each face loses.
 template <class T>
-void hold(CpuExecutor& cpu, View<const HeldFace<T>> faces, T step, T* velocity, T* taken);
+void hold(CpuExecutor& executor, View<const HeldFace<T>> faces, T step, T* velocity, T* taken);
 template <class T>
-void hold(GpuExecutor& gpu, View<const HeldFace<T>> faces, T step, T* velocity, T* taken);
+void hold(GpuExecutor& executor, View<const HeldFace<T>> faces, T step, T* velocity, T* taken);
 
 }  // namespace headrace::flow

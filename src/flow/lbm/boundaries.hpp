@@ -52,13 +52,13 @@ struct Links {
 };
 
 template <class T>
-void fill_side(CpuExecutor& cpu, const Grid& grid, const SideRule<T>& rule);
+void fill_side(CpuExecutor& executor, const Grid& grid, const SideRule<T>& rule);
 template <class T>
-void fill_side(GpuExecutor& gpu, const Grid& grid, const SideRule<T>& rule);
+void fill_side(GpuExecutor& executor, const Grid& grid, const SideRule<T>& rule);
 
 template <class T>
-void bounce(CpuExecutor& cpu, const Populations<T>& populations, const Links<T>& links, T ramp);
+void bounce(CpuExecutor& executor, const Populations<T>& populations, const Links<T>& links, T ramp);
 template <class T>
-void bounce(GpuExecutor& gpu, const Populations<T>& populations, const Links<T>& links, T ramp);
+void bounce(GpuExecutor& executor, const Populations<T>& populations, const Links<T>& links, T ramp);
 
 }  // namespace headrace::flow

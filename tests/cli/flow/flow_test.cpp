@@ -98,7 +98,11 @@ TEST_F(FlowCommand, StartsAFloodFromAnothersEnd) {
 TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
   write("small.asc", "ncols 1\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 10\n1\n");
   write("degrees.asc", "ncols 2\nnrows 1\nxllcorner 11\nyllcorner 47\ncellsize 0.0003\n800 812\n");
-  write("back.csv", "0,1\n9,2\n5,3\n");
+  write("back.csv", "0,1,\n9,2,\n5,3,\n");
+  write("wide.csv", "0,1,7\n9,2,7\n");
+  write("word.csv", "t,q\nca. 0,1\n9,2\n");
+  write("sheet.csv", "0,1\n#REF!,1\n9,2\n");
+  write("bare.csv", "n/a,1\n9,2\n");
   for (const auto& [flags, words] :
        {std::pair("--rain 10mm/h", "edges must be said"),
         {"--rain 10 --edges free", "with a unit"},
@@ -106,6 +110,10 @@ TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
         {"--east-velocity small.asc", "small.asc"},
         {"--dem degrees.asc", "degrees"},
         {"--inflow west=back.csv --edges free", "back.csv:3: the times must rise"},
+        {"--stage west=wide.csv", "wide.csv:1: a series has just two columns"},
+        {"--stage west=word.csv", "word.csv:2: 'ca. 0' in column 't' is not a number"},
+        {"--stage west=bare.csv", "bare.csv:1: the time or the value is missing"},
+        {"--stage west=sheet.csv", "sheet.csv:2: '#REF!'"},
         {"--stage up=1", "not one of west"},
         {"--inflow west:900:990=1 --edges free", "has no cell"}}) {
     EXPECT_TRUE(fails_with(run(flood + "--until 1min " + flags), 2, words));
