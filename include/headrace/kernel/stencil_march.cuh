@@ -1,5 +1,5 @@
 // Several steps of a stencil in one pass over a GPU's memory. Like all of headrace/kernel, this is not a
-// stable interface. It follows stencil_pass.hpp, and NVRTC reads it too, so it includes nothing.
+// stable interface. NVRTC reads it too, after the text of stencil_pass.hpp, so it includes nothing else.
 //
 // A warp holds a row of 16 bytes a lane, and marches through the planes. For each step it keeps a window of
 // the latest planes in registers: a plane that enters one window gives a plane for the next. Neighbours in
@@ -8,6 +8,10 @@
 //
 // Beyond a reflecting edge the mirror image is computed along, by the mirrored rule.
 #pragma once
+
+#ifndef __CUDACC_RTC__
+#include "headrace/kernel/stencil_pass.hpp"
+#endif
 
 namespace headrace::flow {
 
