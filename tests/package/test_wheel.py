@@ -70,6 +70,7 @@ def test_only_its_own_libraries_and_the_systems_are_loaded(user, environment):
 def test_it_has_licenses_and_stubs_but_no_mpi_or_headers(names):
     licenses = [Path(name).stem for name in names if "/licenses/" in name]
     carried = [re.match(r"lib[a-z]+", Path(name).name.lower())[0] for name in names if ".libs/lib" in name]
+    carried = [name.replace("openblasp", "openblas") for name in carried]  # The p is for its threads.
     assert "libtbb" in carried
     for part in (*carried, "LICENSE", "nanobind", "nlohmann-json", *["cuda-runtime"] * WITH_CUDA):
         assert any(name.startswith(part) for name in licenses), part
