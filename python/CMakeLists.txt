@@ -21,6 +21,7 @@ nanobind_add_module(headrace_python NB_DOMAIN headrace NB_SUPPRESS_WARNINGS NOMI
   bindings/frame/places.cpp
   bindings/frame/points.cpp
   bindings/frame/session.cpp
+  bindings/frame/simulation.cpp
   bindings/frame/table.cpp
   bindings/frame/transfers.cpp)
 set_target_properties(headrace_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})

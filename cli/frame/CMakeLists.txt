@@ -14,6 +14,7 @@ add_library(headrace_frame STATIC
   point_flags.cpp
   progress_line.cpp
   ranks.cpp
+  simulation_flags.cpp
   values.cpp
   version_text.cpp)
 target_include_directories(headrace_frame PUBLIC ${PROJECT_SOURCE_DIR}/cli)

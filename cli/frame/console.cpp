@@ -46,6 +46,12 @@ void Console::error(std::string_view message) {
   print("error", message);
 }
 
+void Console::note(std::string_view message) {
+  if (!quiet_) {
+    print("note", message);
+  }
+}
+
 void Console::warn(std::string_view message) {
   if (!quiet_) {
     print("warning", message);

@@ -20,6 +20,7 @@ class Console {
 
   void error(std::string_view message);
   void warn(std::string_view message);
+  void note(std::string_view message);
 
   bool shows_progress() const { return terminal_ && !quiet_; }
   void show(const Progress& progress);

@@ -97,6 +97,12 @@ void Invocation::warn(const std::vector<std::string>& messages) {
   }
 }
 
+void Invocation::note(std::string_view message) {
+  if (!options_.json) {
+    console_->note(message);
+  }
+}
+
 void Invocation::narrate(std::string_view lines) {
   if (!options_.json && !options_.quiet) {
     console_->clear();

@@ -59,6 +59,8 @@ class Invocation {
   void error(std::string_view message) { console_->error(message); }
   void warn(std::string_view message) { console_->warn(message); }
   void warn(const std::vector<std::string>& messages);
+  /// A figure that standard output has no place for, and that `--json` gives otherwise.
+  void note(std::string_view message);
   /// Lines on standard output as a long job goes along, unless it is to be quiet or to give JSON.
   void narrate(std::string_view lines);
   /// The top level of the JSON object. The frame adds `device`, `ranks` and `seconds`.

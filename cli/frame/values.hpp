@@ -21,6 +21,8 @@ int parse_whole_number(std::string_view text, int least, int most);
 /// A whole number from 1 to `most`.
 int parse_count(std::string_view text, int most);
 
+std::uint64_t parse_seed(std::string_view text);
+
 /// A finite decimal number.
 double parse_number(std::string_view text);
 
@@ -70,6 +72,9 @@ template <class Value, std::size_t Count>
 ChoiceReader<Value> one_of(const Choices<Value, Count>& choices) {
   return {choices};
 }
+
+/// Seconds, or a number with `s`, `min`, `h` or `d`.
+double parse_seconds(std::string_view text);
 
 /// The word for a value, or nothing if it has none.
 template <class Value, std::size_t Count>

@@ -12,14 +12,6 @@ namespace {
 
 constexpr Choices<Precision, 2> precisions{{{"mixed", Precision::mixed}, {"double", Precision::full}}};
 
-std::uint64_t parse_seed(std::string_view text) {
-  const std::optional<std::int64_t> seed = io::to_number<std::int64_t>(text);
-  if (!seed || *seed < 0) {
-    throw InputError(fmt::format("expected a whole number from 0 up, but found {}", io::quote(text)));
-  }
-  return *seed;
-}
-
 }  // namespace
 
 Argument ScriptFlags::argument(std::string name) {

@@ -12,6 +12,7 @@ headrace_add_library(core
     cpu/vector_loops.cpp
     device.cpp
     features.cpp
+    fourier/factors.cpp
     gpu/diagnosis.cpp
     library.cpp
     memory_pool.cpp
@@ -32,6 +33,7 @@ headrace_add_library(core
     ranks/farewell.cpp
     ranks/launch.cpp
     ranks/mpi.cpp
+    ranks/team.cpp
     ranks/wire.cpp
     scheduler/between_ranks.cpp
     scheduler/ledger.cpp
@@ -39,6 +41,7 @@ headrace_add_library(core
     transfer.cpp
     version.cpp
   PORTABLE_SOURCES
+    fourier/transform.cpp
     primitives/sort/gather.cpp
     primitives/top_k/gather.cpp
   DISPATCH_SOURCES

@@ -1,6 +1,5 @@
 find_package(nlohmann_json REQUIRED)
 find_package(Shapelib REQUIRED)
-find_package(tomlplusplus REQUIRED)
 
 # NVRTC compiles a stencil's kernel from the same text as nvcc does.
 set(text "")
@@ -27,7 +26,6 @@ headrace_add_library(flow
     formats/arrays.cpp
     formats/case_file.cpp
     formats/geojson.cpp
-    formats/keys.cpp
     formats/series.cpp
     formats/shapefile.cpp
     formats/vtk.cpp
@@ -50,7 +48,6 @@ headrace_add_library(flow
     engine/sweeps.cpp
     incompressible/sparse.cpp
     incompressible/staggered.cpp
-    incompressible/transform.cpp
     lbm/boundaries.cpp
     lbm/collide.cpp
     shallow/sparse.cpp
@@ -69,4 +66,4 @@ headrace_add_library(flow
   CUDA_SOURCES
     stencil/compiler.cu
   PUBLIC headrace::core headrace::io
-  PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json Shapelib::Shapelib tomlplusplus::tomlplusplus)
+  PRIVATE fmt::fmt hwy::hwy nlohmann_json::nlohmann_json Shapelib::Shapelib)

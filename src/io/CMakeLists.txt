@@ -2,6 +2,7 @@ find_package(BZip2 REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Zstd REQUIRED)
 
@@ -22,6 +23,7 @@ headrace_add_library(io
     encoding.cpp
     growing_file.cpp
     input.cpp
+    keys.cpp
     line_blocks.cpp
     line_reader.cpp
     nearest.cpp
@@ -45,11 +47,13 @@ headrace_add_library(io
     raster/sidecars.cpp
     raster/tiff.cpp
     raster/write_geotiff.cpp
+    run_folder.cpp
+    table.cpp
     table_reader.cpp
     xml.cpp
     zip.cpp
   PUBLIC headrace::core
-  PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PNG::PNG TIFF::TIFF ZLIB::ZLIB Zstd::Zstd ${isal}
+  PRIVATE fmt::fmt BZip2::BZip2 LibLZMA::LibLZMA PNG::PNG TIFF::TIFF tomlplusplus::tomlplusplus ZLIB::ZLIB Zstd::Zstd ${isal}
   DEFINITIONS ZLIB_CONST $<$<BOOL:${Isal_FOUND}>:HEADRACE_WITH_ISAL>)
 
 # A scale and an offset are rounded one after the other, on every processor.

@@ -68,6 +68,12 @@ void GrowingFile::append(std::string_view records) {
   state_->size = end;
 }
 
+void GrowingFile::revise(std::int64_t offset, std::string_view bytes) {
+  if (::pwrite(state_->file.number(), bytes.data(), bytes.size(), offset) != std::ssize(bytes)) {
+    throw ResourceError(state_->failure(errno));
+  }
+}
+
 void GrowingFile::cut(std::int64_t size) {
   if (::ftruncate(state_->file.number(), size) != 0) {
     throw ResourceError(state_->failure(errno));

@@ -187,12 +187,12 @@ void TableReader::find_first_row() {
     // A first row that is damaged must not pass for a title.
     const std::size_t numbers = count_numbers(ahead_.front().text);
     const bool begins_with_number = numbers > 0 && is_number(fields_.front());
-    const bool is_pair =
-        columns_ == 2 && fields_.size() == 2 && delimiter_ != ' ' && !is_comment(trim(ahead_.front().text));
-    const bool lacks_first =
-        is_pair && numbers == 1 && (follows_names || (!fields_[0].empty() && is_missing(fields_[0])));
-    follows_names = is_pair && numbers == 0;
-    const bool is_row = fields_.size() == columns_ ? numbers >= 2 || begins_with_number || lacks_first
+    const bool is_full =
+        fields_.size() == columns_ && delimiter_ != ' ' && !is_comment(trim(ahead_.front().text));
+    const bool is_damaged =
+        is_full && numbers == 1 && (follows_names || (!fields_[0].empty() && is_missing(fields_[0])));
+    follows_names = is_full && numbers == 0 && !fields_.back().empty();
+    const bool is_row = fields_.size() == columns_ ? numbers >= 2 || begins_with_number || is_damaged
                                                    : numbers >= 2 && begins_with_number;
     if (is_row && columns_ > 0) {
       break;
@@ -288,6 +288,15 @@ std::optional<double> TableReader::unusual_number(std::size_t column) {
                      quote(field)));
   }
   return value;
+}
+
+std::string TableReader::text(std::size_t column) const {
+  std::string field(fields_[column]);
+  for (std::size_t place = field.find("\"\""); place != std::string::npos;
+       place = field.find("\"\"", place + 1)) {
+    field.erase(place, 1);
+  }
+  return field;
 }
 
 std::vector<std::string> TableReader::notes() const {

@@ -10,33 +10,14 @@
 
 #include "headrace/core/context.hpp"
 #include "headrace/core/no_result.hpp"
+#include "headrace/io/run_options.hpp"
+#include "headrace/io/table.hpp"
 
 namespace headrace::flow {
 
-struct RunOptions {
-  /// For results, series, snapshots and the checkpoint. It is made if need be. Empty: nothing is written.
-  std::filesystem::path folder{};
-  /// Goes on from the folder's checkpoint. Only the end of the run may have changed.
-  bool resume = false;
-  /// By the wall clock. There is also one at the end, and after a request to stop. 0: none at all.
-  double checkpoint_seconds = 600;
-  /// Files that must not be written over.
-  std::vector<std::filesystem::path> inputs{};
-  std::function<void(std::string_view)> on_warning{};
-};
-
-/// Numbers in named columns, row after row.
-struct Table {
-  std::vector<std::string> names{};
-  std::vector<double> values{};
-
-  std::int64_t rows() const { return names.empty() ? 0 : std::ssize(values) / std::ssize(names); }
-  /// Throws InputError if there is none of that name.
-  std::vector<double> column(std::string_view name) const;
-};
-
-/// With a line of names.
-std::string to_csv(const Table& table);
+using io::RunOptions;
+using io::Table;
+using io::to_csv;
 
 struct RunReport {
   Device device = Device::cpu();

@@ -24,6 +24,8 @@ class GrowingFile {
   std::int64_t size() const;
 
   void append(std::string_view records);
+  /// Replaces a few bytes that it has, such as a header's count of the records.
+  void revise(std::int64_t offset, std::string_view bytes);
   /// Drops all but the first bytes.
   void cut(std::int64_t size);
   /// Returns once all of it is on the disk.

@@ -33,6 +33,9 @@ class TableReader {
   /// Of the current row. Nothing for an empty field, or one such as `NA`. Throws InputError for other text.
   std::optional<double> number(std::size_t column);
 
+  /// The same as it stands, without the quotes around it.
+  std::string text(std::size_t column) const;
+
   /// What the user should know of the rows that have been read.
   std::vector<std::string> notes() const;
 

@@ -15,7 +15,7 @@ plot
 """
 
 from headrace.flow._cases import Flow, Load, incompressible, lbm
-from headrace.flow._run import BlowUpError
+from headrace.flow._common import BlowUpError
 from headrace.flow._shallow import Debris, Flood, debris, flood
 from headrace.flow._stencil import Stepped, stencil
 

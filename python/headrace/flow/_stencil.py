@@ -10,7 +10,8 @@ from headrace._arrays import Array, Call, take
 from headrace._errors import InputError
 from headrace._files import Path
 from headrace._table import Table
-from headrace.flow._run import Precision, Run, finished, with_paths
+from headrace._run import Run, finished, with_paths
+from headrace.flow._common import Precision
 
 
 @dataclass(frozen=True, repr=False, eq=False)

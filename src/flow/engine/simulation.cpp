@@ -1,12 +1,9 @@
 #include "flow/engine/simulation.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <string>
 
-#include "headrace/core/features.hpp"
 #include "headrace/core/stopwatch.hpp"
 #include "headrace/io/checkpoint.hpp"
 
@@ -15,18 +12,6 @@ namespace {
 
 constexpr io::CheckpointFormat format{.module = "flow", .version = 1};
 
-/// Its members, and the parts that each solver carries, are a file format. To change one, raise the version
-/// and go on reading the old.
-struct Checkpoint {
-  std::uint64_t digest = 0;
-  std::string device{};
-  bool is_finished = false;
-  double time = 0;
-  std::vector<std::string> parts{};
-
-  HEADRACE_FIELDS(digest, device, is_finished, time, parts)
-};
-
 class Loop {
  public:
   Loop(const Domain& domain, Folder& folder, Simulation& simulation, std::uint64_t digest)
@@ -34,18 +19,17 @@ class Loop {
         team_(&domain.team()),
         folder_(&folder),
         simulation_(&simulation),
-        path_(folder.options().folder / "checkpoint"),
-        digest_(digest),
-        saves_(folder.is_wanted() && folder.options().checkpoint_seconds > 0) {
+        identity_{format, digest, &domain.executor()},
+        saves_(folder.saves()) {
     team_->share(saves_);
   }
 
   void begin() {
     bool resumes = folder_->options().resume;
-    Checkpoint earlier = team_->leads() && folder_->is_wanted() ? read_earlier(resumes) : Checkpoint();
-    team_->share(resumes, earlier.parts);
+    std::vector<std::string> parts = folder_->open_checkpoint(identity_, simulation_->end());
+    team_->share(resumes, parts);
     if (resumes) {
-      Archive archive(std::move(earlier.parts));
+      Archive archive(std::move(parts));
       folder_->carry(archive);
       simulation_->carry(archive);
     }
@@ -87,10 +71,6 @@ class Loop {
   }
 
  private:
-  std::string device_name() const {
-    return domain_->executor().on_gpu() ? "a GPU" : "the CPU with " + features().vector_target;
-  }
-
   /// True if a stop was requested.
   bool report_progress() const {
     try {
@@ -102,51 +82,6 @@ class Loop {
     }
   }
 
-  Checkpoint read() const {
-    Checkpoint found;
-    io::unseal(format, io::read_checkpoint(path_), path_.string(),
-               [&](std::string_view body) { kernel::from_bytes(body, found); });
-    return found;
-  }
-
-  /// A new run replaces a finished one, or one of another problem.
-  void make_way() const {
-    Checkpoint found;
-    try {
-      found = read();
-    } catch (const InputError&) {
-      return;
-    }
-    if (found.digest == digest_ && !found.is_finished) {
-      throw InputError(
-          fmt::format("{} holds this run as far as {:g}: resume it, or delete that file to start again",
-                      path_.string(), found.time));
-    }
-    std::filesystem::remove(path_);
-  }
-
-  Checkpoint read_earlier(bool resumes) const {
-    if (!resumes) {
-      make_way();
-      return {};
-    }
-    Checkpoint found = read();
-    if (found.digest != digest_) {
-      throw InputError(fmt::format("{} is of a run with other inputs or settings; only the end may change",
-                                   path_.string()));
-    }
-    if (found.time > simulation_->end() * (1 + 1e-9)) {
-      throw InputError(fmt::format("{} has come to {:g}, which is past the end, {:g}", path_.string(),
-                                   found.time, simulation_->end()));
-    }
-    if (found.device != device_name()) {
-      folder_->warn(
-          fmt::format("the run began on {} and goes on on {}, so it differs by rounding from an unbroken one",
-                      found.device, device_name()));
-    }
-    return found;
-  }
-
   void save(bool is_finished) const {
     if (!saves_) {
       return;
@@ -154,20 +89,15 @@ class Loop {
     Archive archive;
     folder_->carry(archive);
     simulation_->carry(archive);
-    folder_->write("checkpoint", [&](io::Output& output) {
-      const Message body = kernel::to_bytes(Checkpoint{digest_, device_name(), is_finished,
-                                                       std::min(simulation_->time(), simulation_->end()),
-                                                       std::move(archive.parts())});
-      output.write(io::seal(format, body));
-    });
+    folder_->save_checkpoint(identity_, is_finished, std::min(simulation_->time(), simulation_->end()),
+                             std::move(archive.parts()));
   }
 
   const Domain* domain_;
   const Team* team_;
   Folder* folder_;
   Simulation* simulation_;
-  std::filesystem::path path_;
-  std::uint64_t digest_;
+  io::RunIdentity identity_;
   bool saves_;
 };
 

@@ -1,9 +1,9 @@
 #include "flow/engine/sweeps.hpp"
 
-#define HEADRACE_FLOW_FILE "flow/engine/sweeps.cpp"
-#include "flow/engine/each_target.hpp"
+#define HEADRACE_LANES_FILE "flow/engine/sweeps.cpp"
+#include "flow/engine/sites.hpp"
 
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 namespace {
 
 template <class T>
@@ -24,15 +24,15 @@ AllSweeps all_sweeps() {
 }
 
 }  // namespace
-HEADRACE_FLOW_END
+HEADRACE_LANES_END
 
-#if HEADRACE_FLOW_ONCE
+#if HEADRACE_LANES_ONCE
 namespace headrace::flow {
 
-HEADRACE_FLOW_EXPORT(all_sweeps);
+HEADRACE_LANES_EXPORT(all_sweeps);
 
 AllSweeps sweeps(kernel::ThisExecutor& /*executor*/) {
-  return HEADRACE_FLOW_DISPATCH(all_sweeps)();
+  return HEADRACE_LANES_DISPATCH(all_sweeps)();
 }
 
 }  // namespace headrace::flow

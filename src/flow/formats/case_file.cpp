@@ -4,14 +4,16 @@
 #include <cmath>
 
 #include "flow/case/setting.hpp"
-#include "flow/formats/keys.hpp"
-#include "flow/formats/text.hpp"
 #include "headrace/flow/case.hpp"
 #include "headrace/flow/files.hpp"
+#include "headrace/io/keys.hpp"
 #include "headrace/io/points.hpp"
+#include "io/whole_text.hpp"
 
 namespace headrace::flow {
 namespace {
+
+using io::Keys;
 
 class CaseReader {
  public:
@@ -236,7 +238,7 @@ Case parse_case(std::string_view text, const std::filesystem::path& path,
 }
 
 Case read_case(const std::filesystem::path& path, const std::vector<std::string>& settings) {
-  Case read = parse_case(whole_text(io::Input(path)), path, settings);
+  Case read = parse_case(io::whole_text(io::Input(path)), path, settings);
   read.files.push_back(path);
   return read;
 }

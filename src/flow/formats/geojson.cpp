@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "flow/formats/text.hpp"
 #include "headrace/core/error.hpp"
 #include "headrace/flow/files.hpp"
 #include "headrace/io/text.hpp"
+#include "io/whole_text.hpp"
 
 namespace headrace::flow {
 namespace {
@@ -63,7 +63,7 @@ void collect(const Json& object, std::optional<double> thickness, int depth, std
 
 std::vector<Polygon> read_geojson(io::Input input) {
   const std::string name = input.name();
-  const std::string text = whole_text(std::move(input));
+  const std::string text = io::whole_text(std::move(input));
   std::vector<Polygon> polygons;
   try {
     collect(Json::parse(text), std::nullopt, 0, polygons);

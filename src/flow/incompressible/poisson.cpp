@@ -1,49 +1,21 @@
 #include "flow/incompressible/poisson.hpp"
 
-#include <complex>
+#include <cmath>
 #include <numbers>
 
 #include "headrace/kernel/dispatch.hpp"
 
 namespace headrace::flow {
-namespace {
 
-using Number = std::complex<double>;
+using fourier::Direction;
 using std::numbers::pi;
-
-/// A wave of the transform is the real part of this times the FFT's.
-Number phase_of(int wave, int length, bool is_periodic) {
-  return is_periodic ? Number(1, 1) : std::polar(1.0, -pi * wave / (2.0 * length));
-}
-
-/// The roots, the forward factors and the backward. Going back takes the forward FFT too, of the mirrored
-/// waves.
-template <class T>
-std::vector<Complex<T>> factors_for(int length, bool is_periodic) {
-  std::vector<Complex<T>> factors(5 * static_cast<std::size_t>(length));
-  const auto set = [&](int place, Number value) {
-    factors[place] = {static_cast<T>(value.real()), static_cast<T>(value.imag())};
-  };
-  for (int wave = 0; wave < length; ++wave) {
-    set(wave, std::polar(1.0, -2 * pi * wave / length));
-    set(length + 2 * wave, phase_of(wave, length, is_periodic) / 2.0);
-    set(length + 2 * wave + 1, std::conj(phase_of(wave, length, is_periodic)) / 2.0);
-    const int mirror = (length - wave) % length;
-    const Number own = 1.0 / (phase_of(mirror, length, is_periodic) * static_cast<double>(length));
-    set(3 * length + 2 * wave, is_periodic ? std::conj(own) : wave == 0 ? 0 : own * Number(0, -1));
-    set(3 * length + 2 * wave + 1, own);
-  }
-  return factors;
-}
-
-}  // namespace
 
 template <class T>
 Poisson<T>::Poisson(const Domain& domain, const std::array<double, 3>& spacing,
                     const std::array<bool, 3>& periodic)
     : domain_(&domain),
-      transform_(std::get<Transform<T>>(
-          kernel::dispatch(domain.executor(), [](auto& device) { return transforms(device); }))) {
+      transform_(std::get<fourier::Transform<T>>(
+          kernel::dispatch(domain.executor(), [](auto& device) { return fourier::transforms(device); }))) {
   const Shape& shape = domain.shape();
   std::vector<T> shifts{0};
   for (int axis = 0; axis <= shape.cut; ++axis) {
@@ -58,16 +30,16 @@ Poisson<T>::Poisson(const Domain& domain, const std::array<double, 3>& spacing,
       }
     }
     shifts = axis < shape.cut ? sums : shifts;
-    const std::vector<Complex<T>> factors = factors_for<T>(length, periodic[axis]);
-    const Complex<T>* const roots = factors_.emplace_back(domain.executor(), view_of(factors)).data();
-    tables_.push_back({length, periodic[axis], roots, roots + length, roots + 3 * length,
-                       eigenvalues_.emplace_back(domain.executor(), view_of(eigenvalues)).data()});
+    const std::vector<fourier::Complex<T>> factors = fourier::factors_for<T>(length, periodic[axis]);
+    tables_.push_back(fourier::tables_of(
+        length, periodic[axis], factors_.emplace_back(domain.executor(), view_of(factors)).data(),
+        eigenvalues_.emplace_back(domain.executor(), view_of(eigenvalues)).data()));
   }
   shifts_ = Buffer<T>(domain.executor(), view_of(shifts));
 }
 
 template <class T>
-Lines<T> Poisson<T>::lines_along(int axis, T* field) const {
+fourier::Lines<T> Poisson<T>::lines_along(int axis, T* field) const {
   const Grid& grid = domain_->grid();
   const int inner = axis == 0 ? 1 : 0;
   const int outer = axis == 2 ? 1 : 2;

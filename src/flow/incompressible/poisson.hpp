@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
+#include "core/fourier/transform.hpp"
 #include "flow/engine/domain.hpp"
-#include "flow/incompressible/transform.hpp"
 
 namespace headrace::flow {
 
@@ -18,13 +18,13 @@ class Poisson {
   void solve(T* field) const;
 
  private:
-  Lines<T> lines_along(int axis, T* field) const;
+  fourier::Lines<T> lines_along(int axis, T* field) const;
 
   const Domain* domain_;
-  Transform<T> transform_;
-  std::vector<Buffer<Complex<T>>> factors_;
+  fourier::Transform<T> transform_;
+  std::vector<Buffer<fourier::Complex<T>>> factors_;
   std::vector<Buffer<T>> eigenvalues_;
-  std::vector<AxisTables<T>> tables_;
+  std::vector<fourier::AxisTables<T>> tables_;
   Buffer<T> shifts_;  ///< For each cell of a plane, the sum of the eigenvalues of the axes across the cut.
 };
 

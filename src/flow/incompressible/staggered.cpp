@@ -1,9 +1,9 @@
 #include "flow/incompressible/staggered.hpp"
 
-#define HEADRACE_FLOW_FILE "flow/incompressible/staggered.cpp"
-#include "flow/engine/each_target.hpp"
+#define HEADRACE_LANES_FILE "flow/incompressible/staggered.cpp"
+#include "flow/engine/sites.hpp"
 
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 namespace {
 
 /// Advection is in the form of a divergence, which keeps the momentum and the kinetic energy. All is read
@@ -14,12 +14,12 @@ void predict_in(Executor& executor, const Staggered<T>& flow, const Prediction<T
     using V = Lanes<T>;
     V rates[Dimensions];
     V predicted[Dimensions];
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
       const std::int64_t back = axis == 0 ? -1 : -flow.grid.stride[axis];
       const V own = site.read(flow.velocity[axis]);
       V rate = -T{0};
-      HEADRACE_FLOW_UNROLL
+      HEADRACE_LANES_UNROLL
       for (int other = 0; other < Dimensions; ++other) {
         const std::int64_t next = other == 0 ? 1 : flow.grid.stride[other];
         const V above = site.read(flow.velocity[axis], next);
@@ -41,7 +41,7 @@ void predict_in(Executor& executor, const Staggered<T>& flow, const Prediction<T
       predicted[axis] = own + change;
       rates[axis] = rate;
     }
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
       site.write(stage.predicted[axis], predicted[axis]);
       site.write(stage.rates[axis], rates[axis]);
@@ -53,7 +53,7 @@ template <class T, int Dimensions>
 void take_divergence_in(Executor& executor, const Staggered<T>& flow) {
   for_cells<T>(executor, flow.grid, flow.grid.planes(), [=] HEADRACE_KERNEL(const Site<T>& site) {
     Lanes<T> sum = -T{0};
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
       sum = sum + flow.per_length[axis] * (site.read(flow.velocity[axis], flow.grid.stride[axis]) -
                                            site.read(flow.velocity[axis]));
@@ -69,13 +69,13 @@ void correct_in(Executor& executor, const Staggered<T>& flow, Planes planes, T t
     const Lanes<T> pressure = site.read(flow.pressure) + to_pressure * own;
     Lanes<T> velocity[Dimensions];
     Lanes<T> crossed = -T{0};
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
       velocity[axis] = site.read(flow.velocity[axis]) -
                        flow.per_length[axis] * (own - site.read(flow.correction, -flow.grid.stride[axis]));
       crossed = crossed + flow.per_length[axis] * magnitude(velocity[axis]);
     }
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
       site.write(flow.velocity[axis], velocity[axis]);
     }
@@ -115,15 +115,15 @@ AllStaggeredKernels all_staggered_kernels() {
 }
 
 }  // namespace
-HEADRACE_FLOW_END
+HEADRACE_LANES_END
 
-#if HEADRACE_FLOW_ONCE
+#if HEADRACE_LANES_ONCE
 namespace headrace::flow {
 
-HEADRACE_FLOW_EXPORT(all_staggered_kernels);
+HEADRACE_LANES_EXPORT(all_staggered_kernels);
 
 AllStaggeredKernels staggered_kernels(kernel::ThisExecutor& /*executor*/) {
-  return HEADRACE_FLOW_DISPATCH(all_staggered_kernels)();
+  return HEADRACE_LANES_DISPATCH(all_staggered_kernels)();
 }
 
 }  // namespace headrace::flow

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "flow/engine/each_target.hpp"
+#include "flow/engine/sites.hpp"
 
 namespace headrace::flow {
 namespace {
@@ -15,7 +15,7 @@ void fill_side_in(kernel::ThisExecutor& executor, const Grid& grid, const SideRu
     T populations[directions];
     T density = 0;
     T outflow = 0;
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int direction = 0; direction < directions; ++direction) {
       populations[direction] = rule.from[direction][cell];
       density += populations[direction];
@@ -29,7 +29,7 @@ void fill_side_in(kernel::ThisExecutor& executor, const Grid& grid, const SideRu
       mean += rule.pull * (outflow - mean);
       change = std::numbers::sqrt3_v<T> * (outflow - mean) - density;
     }
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int direction = 1; direction < directions; ++direction) {
       rule.to[direction][cell] =
           populations[direction] + static_cast<T>(weight_of(direction, Dimensions)) * change;

@@ -3,10 +3,10 @@
 // force Guo's.
 #include "flow/lbm/collide.hpp"
 
-#define HEADRACE_FLOW_FILE "flow/lbm/collide.cpp"
-#include "flow/engine/each_target.hpp"
+#define HEADRACE_LANES_FILE "flow/lbm/collide.cpp"
+#include "flow/engine/sites.hpp"
 
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 namespace {
 
 template <class T, int Dimensions>
@@ -23,9 +23,9 @@ struct Node {
 
   /// A sum that begins with minus zero costs the compiler no addition.
   template <class Values>
-  static HEADRACE_FLOW_INLINE V along(int direction, const Values& vector) {
+  static HEADRACE_LANES_INLINE V along(int direction, const Values& vector) {
     V sum = -T{0};
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
       sum = step_along(direction, axis) == 0  ? sum
             : step_along(direction, axis) > 0 ? sum + vector[axis]
@@ -35,7 +35,7 @@ struct Node {
   }
 
   template <class Values>
-  HEADRACE_FLOW_INLINE V velocity_times(const Values& vector) const {
+  HEADRACE_LANES_INLINE V velocity_times(const Values& vector) const {
     V sum = velocity[0] * vector[0] + velocity[1] * vector[1];
     if constexpr (Dimensions == 3) {
       sum = sum + velocity[2] * vector[2];
@@ -43,17 +43,17 @@ struct Node {
     return sum;
   }
 
-  HEADRACE_FLOW_INLINE void take_moments(const std::array<T, 3>& force) {
+  HEADRACE_LANES_INLINE void take_moments(const std::array<T, 3>& force) {
     density = populations[0];
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int axis = 0; axis < Dimensions; ++axis) {
       velocity[axis] = force[axis] / 2;
     }
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int direction = 1; direction < directions; direction += 2) {
       density = density + (populations[direction] + populations[direction + 1]);
       const V flux = populations[direction] - populations[direction + 1];
-      HEADRACE_FLOW_UNROLL
+      HEADRACE_LANES_UNROLL
       for (int axis = 0; axis < Dimensions; ++axis) {
         const int step = step_along(direction, axis);
         velocity[axis] = step == 0  ? velocity[axis]
@@ -64,15 +64,15 @@ struct Node {
   }
 
   /// The norm of the stress that is not the equilibrium's.
-  HEADRACE_FLOW_INLINE V stress() const {
+  HEADRACE_LANES_INLINE V stress() const {
     V squares = -T{0};
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int entry = 0; entry < Dimensions * Dimensions; ++entry) {
       const int one = entry / Dimensions;
       const int other = entry % Dimensions;
       V sum = -velocity[one] * velocity[other];
       sum = one == other ? sum - density * (T{1} / 3) : sum;
-      HEADRACE_FLOW_UNROLL
+      HEADRACE_LANES_UNROLL
       for (int direction = 1; direction < directions; direction += 2) {
         const int sign = step_along(direction, one) * step_along(direction, other);
         const V pair = populations[direction] + populations[direction + 1];
@@ -85,7 +85,7 @@ struct Node {
 
   /// A pair's sum and its difference relax at their own rates.
   template <bool Forced>
-  HEADRACE_FLOW_INLINE void relax(V even_rate, V odd_rate, const std::array<T, 3>& force) {
+  HEADRACE_LANES_INLINE void relax(V even_rate, V odd_rate, const std::array<T, 3>& force) {
     const V at_rest = density - T{1.5} * velocity_times(velocity);
     const V work = T{3} * velocity_times(force);
     const V even_share = T{1} - T{0.5} * even_rate;
@@ -95,7 +95,7 @@ struct Node {
     if constexpr (Forced) {
       populations[0] = populations[0] - own_weight * even_share * work;
     }
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int direction = 1; direction < directions; direction += 2) {
       const T weight = weight_of(direction, Dimensions);
       const V speed = along(direction, velocity);
@@ -134,13 +134,13 @@ struct Collide {
   Cell cells;
   Collision<T> rule;
 
-  HEADRACE_FLOW_INLINE void operator()(const Site<T>& site) const {
+  HEADRACE_LANES_INLINE void operator()(const Site<T>& site) const {
     const bool is_inner = is_inner_row(site.cell, cells, Dimensions);
     // The column whose neighbour against each step along x is a wall.
     const int walled[3] = {is_inner ? rule.walled_columns[1] : -1, -1,
                            is_inner ? rule.walled_columns[0] : -1};
     Node<T, Dimensions> node;
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int direction = 0; direction < node.directions; ++direction) {
       const int step = step_along(direction, 0);
       node.populations[direction] =
@@ -155,7 +155,7 @@ struct Collide {
       odd_rate = rule.has_one_rate ? even_rate : odd_rate;
     }
     node.template relax<Full>(even_rate, odd_rate, rule.force);
-    HEADRACE_FLOW_UNROLL
+    HEADRACE_LANES_UNROLL
     for (int direction = 0; direction < node.directions; ++direction) {
       const int step = step_along(direction, 0);
       site.write_but_for(walled[1 - step], step == 0 ? outgoing[direction] : bounced[opposite(direction)],
@@ -189,7 +189,7 @@ void observe_in(Executor& executor, const Populations<T>& populations, const std
   for_cells<T>(executor, populations.grid, populations.grid.planes(),
                [=] HEADRACE_KERNEL(const Site<T>& site) {
                  Node<T, Dimensions> node;
-                 HEADRACE_FLOW_UNROLL
+                 HEADRACE_LANES_UNROLL
                  for (int direction = 0; direction < node.directions; ++direction) {
                    node.populations[direction] = site.read(incoming[direction]);
                  }
@@ -242,15 +242,15 @@ AllCollisionKernels all_collision_kernels() {
 }
 
 }  // namespace
-HEADRACE_FLOW_END
+HEADRACE_LANES_END
 
-#if HEADRACE_FLOW_ONCE
+#if HEADRACE_LANES_ONCE
 namespace headrace::flow {
 
-HEADRACE_FLOW_EXPORT(all_collision_kernels);
+HEADRACE_LANES_EXPORT(all_collision_kernels);
 
 AllCollisionKernels collision_kernels(kernel::ThisExecutor& /*executor*/) {
-  return HEADRACE_FLOW_DISPATCH(all_collision_kernels)();
+  return HEADRACE_LANES_DISPATCH(all_collision_kernels)();
 }
 
 }  // namespace headrace::flow

@@ -70,9 +70,7 @@ std::vector<double> first_depth(const Terrain& terrain, const FloodOptions& opti
 
 std::vector<double> first_discharge(const ShallowProblem& problem, const CellValues& velocity, double sign,
                                     std::string_view name) {
-  CellValues speed{std::abs(velocity.everywhere), velocity.cells};
-  std::ranges::transform(speed.cells, speed.cells.begin(), [](double value) { return std::abs(value); });
-  check_values(problem.terrain, speed, name, true);
+  check_values(problem.terrain, velocity, name, true, true);
   if (velocity.cells.empty() && velocity.everywhere == 0) {
     return {};
   }

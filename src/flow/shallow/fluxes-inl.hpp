@@ -1,7 +1,7 @@
 // The finite volumes along one axis: limited slopes, the hydrostatic reconstruction of Chen and Noelle
 // (2017), and the HLL flux. Debris has the fluxes of a flat bed, and the slope as a force. See
 // each_target.hpp.
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 
 template <class T>
 struct Water {
@@ -10,7 +10,7 @@ struct Water {
   Lanes<T> across;
 
   /// For the other axis.
-  HEADRACE_FLOW_INLINE Water turned() const { return {depth, across, along}; }
+  HEADRACE_LANES_INLINE Water turned() const { return {depth, across, along}; }
 };
 
 /// From a cell's centre to its upper face.
@@ -34,19 +34,19 @@ struct Flux {
 };
 
 template <class T>
-HEADRACE_FLOW_INLINE Water<T> water_of(Lanes<T> depth, Lanes<T> along, Lanes<T> across) {
+HEADRACE_LANES_INLINE Water<T> water_of(Lanes<T> depth, Lanes<T> along, Lanes<T> across) {
   const Lanes<T> per_depth = select(depth > T{dry_depth}, inverse(maximum(depth, T{dry_depth})), T{0});
   return {depth, along * per_depth, across * per_depth};
 }
 
 template <class T>
-HEADRACE_FLOW_INLINE Truths<T> is_wall(Lanes<T> rise) {
+HEADRACE_LANES_INLINE Truths<T> is_wall(Lanes<T> rise) {
   return magnitude(rise) > T{wall_rise / 2};
 }
 
 /// Half of the generalised minmod slope: `reach` is 1/2 for minmod itself, and at most 1.
 template <class T>
-HEADRACE_FLOW_INLINE Lanes<T> limited(Lanes<T> below, Lanes<T> above, Lanes<T> reach) {
+HEADRACE_LANES_INLINE Lanes<T> limited(Lanes<T> below, Lanes<T> above, Lanes<T> reach) {
   const Lanes<T> floor = reach * minimum(maximum(below, above), T{0});
   const Lanes<T> ceiling = reach * maximum(minimum(below, above), T{0});
   return minimum(maximum(T{0.25} * (below + above), floor), ceiling);
@@ -54,8 +54,8 @@ HEADRACE_FLOW_INLINE Lanes<T> limited(Lanes<T> below, Lanes<T> above, Lanes<T> r
 
 /// Where the water is thinner than the bed's steps it takes minmod, whose faces never rise against the flow.
 template <class T, bool Debris>
-HEADRACE_FLOW_INLINE Slopes<T> slopes_of(const Water<T>& below, const Water<T>& own, const Water<T>& above,
-                                         Lanes<T> rise_below, Lanes<T> rise_above) {
+HEADRACE_LANES_INLINE Slopes<T> slopes_of(const Water<T>& below, const Water<T>& own, const Water<T>& above,
+                                          Lanes<T> rise_below, Lanes<T> rise_above) {
   const Lanes<T> step = maximum(magnitude(rise_below), magnitude(rise_above));
   Lanes<T> reach = T{0.9F};
   if constexpr (!Debris) {
@@ -72,9 +72,9 @@ HEADRACE_FLOW_INLINE Slopes<T> slopes_of(const Water<T>& below, const Water<T>& 
 
 /// What leaves a cell is at most `cap` times its depth at the face, which keeps that from falling below 0.
 template <class T, bool Debris>
-HEADRACE_FLOW_INLINE Flux<T> flux_between(const Water<T>& below, const Slopes<T>& below_slopes,
-                                          const Water<T>& above, const Slopes<T>& above_slopes, Lanes<T> rise,
-                                          T per_length, T cap) {
+HEADRACE_LANES_INLINE Flux<T> flux_between(const Water<T>& below, const Slopes<T>& below_slopes,
+                                           const Water<T>& above, const Slopes<T>& above_slopes,
+                                           Lanes<T> rise, T per_length, T cap) {
   using V = Lanes<T>;
   constexpr T half_gravity = gravity / 2;
   const Water<T> low{below.depth + below_slopes.depth, below.along + below_slopes.along,
@@ -139,13 +139,13 @@ struct Faces {
   Flux<T> above;
   Lanes<T> level_slope;
 
-  HEADRACE_FLOW_INLINE Water<T> gain(T per_length) const {
+  HEADRACE_LANES_INLINE Water<T> gain(T per_length) const {
     return {per_length * (below.mass - above.mass), per_length * (below.along - above.along),
             per_length * (below.across - above.across)};
   }
-  HEADRACE_FLOW_INLINE Lanes<T> push(Lanes<T> depth, T per_length) const {
+  HEADRACE_LANES_INLINE Lanes<T> push(Lanes<T> depth, T per_length) const {
     return per_length * (below.push_above - above.push_below - T{2 * gravity} * depth * level_slope);
   }
 };
 
-HEADRACE_FLOW_END
+HEADRACE_LANES_END

@@ -98,22 +98,25 @@ void check_series(const TimeSeries& series, std::string_view name, bool may_be_n
   }
 }
 
-void check_values(const Terrain& terrain, const CellValues& values, std::string_view name,
-                  bool gaps_are_zero) {
+void check_values(const Terrain& terrain, const CellValues& values, std::string_view name, bool gaps_are_zero,
+                  bool may_be_negative) {
+  const auto is_wrong = [&](double value) {
+    return !std::isfinite(value) || (value < 0 && !may_be_negative);
+  };
+  const std::string_view wanted = may_be_negative ? "finite" : "0 or more";
   if (!values.cells.empty() && values.cells.size() != terrain.bed.size()) {
     throw InputError(fmt::format("{} has {} values, and the terrain {} cells", name, values.cells.size(),
                                  terrain.bed.size()));
   }
-  if (!(values.everywhere >= 0 && values.everywhere < HUGE_VAL)) {
-    throw InputError(fmt::format("{} is {}, and must be 0 or more", name, values.everywhere));
+  if (is_wrong(values.everywhere)) {
+    throw InputError(fmt::format("{} is {}, and must be {}", name, values.everywhere, wanted));
   }
   for (std::int64_t cell = 0; cell < std::ssize(values.cells); ++cell) {
     const double value = values.cells[cell];
-    if (!std::isnan(terrain.bed[cell]) &&
-        (std::isnan(value) ? !gaps_are_zero : value < 0 || std::isinf(value))) {
-      throw InputError(fmt::format("{} is {} at {}, and must be 0 or more wherever the terrain has data",
-                                   name, std::isnan(value) ? "missing" : fmt::format("{:g}", value),
-                                   place_of(terrain.layout, cell)));
+    if (!std::isnan(terrain.bed[cell]) && is_wrong(value) && !(gaps_are_zero && std::isnan(value))) {
+      throw InputError(fmt::format("{} is {} at {}, and must be {} wherever the terrain has data", name,
+                                   std::isnan(value) ? "missing" : fmt::format("{:g}", value),
+                                   place_of(terrain.layout, cell), wanted));
     }
   }
 }

@@ -36,9 +36,9 @@ struct ShallowProblem {
 void check_terrain(const Terrain& terrain, const std::string& name);
 void check_options(const Terrain& terrain, const ShallowOptions& options);
 void check_series(const TimeSeries& series, std::string_view name, bool may_be_negative);
-/// They must not be negative. Those that are NaN over the terrain are an error, unless that means 0.
-void check_values(const Terrain& terrain, const CellValues& values, std::string_view name,
-                  bool gaps_are_zero);
+/// Those that are NaN over the terrain are an error, unless that means 0.
+void check_values(const Terrain& terrain, const CellValues& values, std::string_view name, bool gaps_are_zero,
+                  bool may_be_negative = false);
 
 /// The cell of a point of the map, which must have data.
 std::int64_t cell_at(const Terrain& terrain, double x, double y, std::string_view name);

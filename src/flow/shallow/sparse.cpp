@@ -1,10 +1,10 @@
 #include "flow/shallow/sparse.hpp"
 
-#include "flow/engine/each_target.hpp"
+#include "flow/engine/sites.hpp"
 // It needs the lanes.
 #include "flow/shallow/fluxes-inl.hpp"
 
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 namespace {
 
 using kernel::ThisExecutor;
@@ -49,7 +49,7 @@ void plan_step(Executor& executor, const ShallowStage<T>& stage, const StepRule&
 /// A free edge lets nothing in. At a stage the wave that leaves keeps its invariant, and the inflow is at
 /// most critical.
 template <class T>
-HEADRACE_FLOW_INLINE Water<T> ghost_of(const OpenCell& cell, const Water<T>& own, double time) {
+HEADRACE_LANES_INLINE Water<T> ghost_of(const OpenCell& cell, const Water<T>& own, double time) {
   if (cell.stage.count == 0) {
     return {own.depth, cell.outward * magnitude(own.along), own.across};
   }
@@ -61,8 +61,8 @@ HEADRACE_FLOW_INLINE Water<T> ghost_of(const OpenCell& cell, const Water<T>& own
 
 /// As the stage will find it. The ghost has a wall behind it, and so no slopes.
 template <class T, bool Debris>
-HEADRACE_FLOW_INLINE T outflow_of(const ShallowStage<T>& stage, const OpenCell& cell, const Water<T>& inner,
-                                  const Water<T>& own, const Water<T>& ghost) {
+HEADRACE_LANES_INLINE T outflow_of(const ShallowStage<T>& stage, const OpenCell& cell, const Water<T>& inner,
+                                   const Water<T>& own, const Water<T>& ghost) {
   const T below = stage.rise[cell.axis][cell.index - stage.grid.stride[cell.axis]];
   const T above = stage.rise[cell.axis][cell.index];
   const T per_length = stage.per_length[cell.axis];
@@ -176,13 +176,13 @@ SparseKernels<T> all_sparse_kernels() {
 }
 
 }  // namespace
-HEADRACE_FLOW_END
+HEADRACE_LANES_END
 
 namespace headrace::flow {
 
 template <class T>
 SparseKernels<T> sparse_kernels(kernel::ThisExecutor& /*executor*/) {
-  return HEADRACE_FLOW_DISPATCH(all_sparse_kernels)<T>();
+  return HEADRACE_LANES_DISPATCH(all_sparse_kernels)<T>();
 }
 
 template SparseKernels<float> sparse_kernels(kernel::ThisExecutor&);

@@ -3,17 +3,17 @@
 // CPU the rows are in small arrays, over which the vectors pass in turn.
 #include "flow/shallow/stage.hpp"
 
-#define HEADRACE_FLOW_FILE "flow/shallow/stage.cpp"
-#include "flow/engine/each_target.hpp"
+#define HEADRACE_LANES_FILE "flow/shallow/stage.cpp"
+#include "flow/engine/sites.hpp"
 // They need the lanes.
 #include "flow/shallow/fluxes-inl.hpp"
 #include "flow/shallow/update-inl.hpp"
 
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 namespace {
 
 template <class T>
-HEADRACE_FLOW_INLINE Water<T> water_at(const ShallowStage<T>& stage, std::int64_t index) {
+HEADRACE_LANES_INLINE Water<T> water_at(const ShallowStage<T>& stage, std::int64_t index) {
   const std::array<T*, 3>& from = stage.is_second ? stage.middle : stage.state;
   return water_of<T>(load(from[0] + index), load(from[1] + index), load(from[2] + index));
 }
@@ -24,17 +24,17 @@ constexpr int warp_columns = 28;
 constexpr int threads = Tiles::columns / warp_columns * kernel::warp_size;
 
 template <class T>
-HEADRACE_FLOW_INLINE T from_west(T value) {
+HEADRACE_LANES_INLINE T from_west(T value) {
   return __shfl_up_sync(kernel::all_lanes, value, 1);
 }
 
 template <class T>
-HEADRACE_FLOW_INLINE T from_east(T value) {
+HEADRACE_LANES_INLINE T from_east(T value) {
   return __shfl_down_sync(kernel::all_lanes, value, 1);
 }
 
 template <class T, bool Debris>
-HEADRACE_FLOW_INLINE Faces<T> faces_in_row(const Water<T>& own, T rise, T per_length, T cap) {
+HEADRACE_LANES_INLINE Faces<T> faces_in_row(const Water<T>& own, T rise, T per_length, T cap) {
   const Water<T> west{from_west(own.depth), from_west(own.along), from_west(own.across)};
   const Water<T> east{from_east(own.depth), from_east(own.along), from_east(own.across)};
   const Slopes<T> slopes = slopes_of<T, Debris>(west, own, east, from_west(rise), rise);
@@ -47,7 +47,7 @@ HEADRACE_FLOW_INLINE Faces<T> faces_in_row(const Water<T>& own, T rise, T per_le
 }
 
 template <class T, bool Debris>
-HEADRACE_FLOW_INLINE void march(const ShallowStage<T>& stage, int tile, Update<T, Debris>& update) {
+HEADRACE_LANES_INLINE void march(const ShallowStage<T>& stage, int tile, Update<T, Debris>& update) {
   const int lane = static_cast<int>(threadIdx.x % kernel::warp_size);
   const int first = tile % stage.tiles.across * Tiles::columns +
                     static_cast<int>(threadIdx.x / kernel::warp_size) * warp_columns;
@@ -134,25 +134,25 @@ struct Row {
 
   alignas(64) T values[members][Tiles::columns + 48];
 
-  HEADRACE_FLOW_INLINE Record get(int column) const {
+  HEADRACE_LANES_INLINE Record get(int column) const {
     return get(column, std::make_index_sequence<members>());
   }
   template <std::size_t... Members>
-  HEADRACE_FLOW_INLINE Record get(int column, std::index_sequence<Members...> /*members*/) const {
+  HEADRACE_LANES_INLINE Record get(int column, std::index_sequence<Members...> /*members*/) const {
     return {load(values[Members] + 16 + column)...};
   }
   template <class... Values>
-  HEADRACE_FLOW_INLINE void set(int column, Values... given) {
+  HEADRACE_LANES_INLINE void set(int column, Values... given) {
     int member = 0;
     (store(values[member++] + 16 + column, given), ...);
   }
-  HEADRACE_FLOW_INLINE void put(int column, const Water<T>& water) {
+  HEADRACE_LANES_INLINE void put(int column, const Water<T>& water) {
     set(column, water.depth, water.along, water.across);
   }
-  HEADRACE_FLOW_INLINE void put(int column, const Slopes<T>& slopes) {
+  HEADRACE_LANES_INLINE void put(int column, const Slopes<T>& slopes) {
     set(column, slopes.depth, slopes.level, slopes.along, slopes.across);
   }
-  HEADRACE_FLOW_INLINE void put(int column, const Flux<T>& flux) {
+  HEADRACE_LANES_INLINE void put(int column, const Flux<T>& flux) {
     set(column, flux.mass, flux.along, flux.across, flux.push_below, flux.push_above);
   }
 };
@@ -184,9 +184,9 @@ class Marcher {
   }
 
  private:
-  HEADRACE_FLOW_INLINE Row<T, Water<T>>& water(int row) { return water_[(row + 6) % 3]; }
+  HEADRACE_LANES_INLINE Row<T, Water<T>>& water(int row) { return water_[(row + 6) % 3]; }
 
-  HEADRACE_FLOW_INLINE void find_fluxes_in_row(const Row<T, Water<T>>& row, const T* rise) {
+  HEADRACE_LANES_INLINE void find_fluxes_in_row(const Row<T, Water<T>>& row, const T* rise) {
     for (int column = -1; column <= columns_; column += lanes) {
       row_slopes_.put(column, slopes_of<T, Debris>(row.get(column - 1), row.get(column), row.get(column + 1),
                                                    load(rise + column - 1), load(rise + column)));
@@ -199,7 +199,7 @@ class Marcher {
   }
 
   /// The two rows before the tile only fill the slopes and the fluxes.
-  HEADRACE_FLOW_INLINE void go_down(int row, std::int64_t index, int within, Update<T, Debris>& update) {
+  HEADRACE_LANES_INLINE void go_down(int row, std::int64_t index, int within, Update<T, Debris>& update) {
     const Row<T, Water<T>>& own_row = water(row);
     const Row<T, Water<T>>& next_row = water(row + 1);
     const Row<T, Water<T>>& after_row = water(row + 2);
@@ -280,15 +280,15 @@ std::tuple<RunStage<float>, RunStage<double>> all_shallow_stages() {
 }
 
 }  // namespace
-HEADRACE_FLOW_END
+HEADRACE_LANES_END
 
-#if HEADRACE_FLOW_ONCE
+#if HEADRACE_LANES_ONCE
 namespace headrace::flow {
 
-HEADRACE_FLOW_EXPORT(all_shallow_stages);
+HEADRACE_LANES_EXPORT(all_shallow_stages);
 
 std::tuple<RunStage<float>, RunStage<double>> shallow_stages(kernel::ThisExecutor& /*executor*/) {
-  return HEADRACE_FLOW_DISPATCH(all_shallow_stages)();
+  return HEADRACE_LANES_DISPATCH(all_shallow_stages)();
 }
 
 }  // namespace headrace::flow

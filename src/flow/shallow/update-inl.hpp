@@ -1,14 +1,14 @@
 // A cell's new state from its fluxes: the slope, friction, the ground, and the peaks. It follows
 // fluxes-inl.hpp. Friction is implicit, so it can stop a flow but never turn it, and a steady flow does not
 // depend on the step.
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 
 template <class T, bool Debris>
 class Update {
   using V = Lanes<T>;
 
  public:
-  HEADRACE_FLOW_INLINE explicit Update(const ShallowStage<T>& stage)
+  HEADRACE_LANES_INLINE explicit Update(const ShallowStage<T>& stage)
       : stage_(&stage),
         step_(stage.clock->step),
         rain_(stage.clock->rain),
@@ -16,8 +16,8 @@ class Update {
         fastest_{T{0}, T{0}},
         most_(T{0}) {}
 
-  HEADRACE_FLOW_INLINE void operator()(const Site<T>& site, const Water<T>& water, V rise, const Faces<T>& x,
-                                       const Faces<T>& y) {
+  HEADRACE_LANES_INLINE void operator()(const Site<T>& site, const Water<T>& water, V rise, const Faces<T>& x,
+                                        const Faces<T>& y) {
     const Water<T> in_row = x.gain(stage_->per_length[0]);
     const Water<T> in_column = y.gain(stage_->per_length[1]).turned();
     const V push_x = x.push(water.depth, stage_->per_length[0]);
@@ -55,8 +55,8 @@ class Update {
   }
 
   /// Of the cells so far, in the second stage. Anything that is not finite makes it infinite.
-  HEADRACE_FLOW_INLINE V fastest(int axis) const { return fastest_[axis]; }
-  HEADRACE_FLOW_INLINE bool saw_water() const { return any(most_ > T{0}); }
+  HEADRACE_LANES_INLINE V fastest(int axis) const { return fastest_[axis]; }
+  HEADRACE_LANES_INLINE bool saw_water() const { return any(most_ > T{0}); }
 
  private:
   struct Ground {
@@ -70,7 +70,7 @@ class Update {
   /// one. On a smooth bed that is the weight of the curvature. At a kink it is an impact, which can only lose
   /// energy.
   template <int Axis>
-  HEADRACE_FLOW_INLINE V turning(const Site<T>& site, const Faces<T>& faces) const {
+  HEADRACE_LANES_INLINE V turning(const Site<T>& site, const Faces<T>& faces) const {
     const T* const along = stage_->slope[Axis];
     const T* const across = stage_->slope[1 - Axis];
     const std::int64_t next = stage_->grid.stride[Axis];
@@ -83,8 +83,8 @@ class Update {
   }
 
   /// The forces act along the bed, and these are their horizontal parts.
-  HEADRACE_FLOW_INLINE Ground slide(const Site<T>& site, const Water<T>& water, V push_x, V push_y, V turned,
-                                    Water<T>& sums) const {
+  HEADRACE_LANES_INLINE Ground slide(const Site<T>& site, const Water<T>& water, V push_x, V push_y, V turned,
+                                     Water<T>& sums) const {
     const V slope_x = site.read(stage_->slope[0]);
     const V slope_y = site.read(stage_->slope[1]);
     const V flatness = inverse(T{1} + slope_x * slope_x + slope_y * slope_y);
@@ -100,7 +100,7 @@ class Update {
             water.along * water.along + water.across * water.across + climb * climb};
   }
 
-  HEADRACE_FLOW_INLINE V speed_of(const Water<T>& water, const Ground& ground) const {
+  HEADRACE_LANES_INLINE V speed_of(const Water<T>& water, const Ground& ground) const {
     V square = water.along * water.along + water.across * water.across;
     if constexpr (Debris) {
       const V climb = water.along * ground.slope[0] + water.across * ground.slope[1];
@@ -110,8 +110,8 @@ class Update {
   }
 
   /// The share of the speed that is left. The new one is the root of a quadratic.
-  HEADRACE_FLOW_INLINE V kept_by_friction(const Site<T>& site, V depth, V speed, const Ground& ground,
-                                          T step) const {
+  HEADRACE_LANES_INLINE V kept_by_friction(const Site<T>& site, V depth, V speed, const Ground& ground,
+                                           T step) const {
     const Resistance<T>& law = stage_->resistance;
     const bool has_manning = law.manning > 0 || stage_->manning != nullptr;
     if (!Debris && !has_manning) {
@@ -146,7 +146,7 @@ class Update {
   }
 
   /// What seeps away takes its momentum along, and what is entrained brings none.
-  HEADRACE_FLOW_INLINE void exchange(const Site<T>& site, Water<T>& water, V& speed) const {
+  HEADRACE_LANES_INLINE void exchange(const Site<T>& site, Water<T>& water, V& speed) const {
     if (stage_->exchanged == nullptr) {
       return;
     }
@@ -167,7 +167,7 @@ class Update {
     water.depth = depth;
   }
 
-  HEADRACE_FLOW_INLINE void note(const Site<T>& site, const Water<T>& water, V speed, V middle_depth) {
+  HEADRACE_LANES_INLINE void note(const Site<T>& site, const Water<T>& water, V speed, V middle_depth) {
     const V wave = root(T{gravity} * water.depth);
     const Truths<T> is_finite =
         wave + magnitude(water.along) + magnitude(water.across) < std::numeric_limits<T>::infinity();
@@ -190,4 +190,4 @@ class Update {
   V most_;
 };
 
-HEADRACE_FLOW_END
+HEADRACE_LANES_END

@@ -1,9 +1,9 @@
 #include "flow/stencil/operations.hpp"
 
-#define HEADRACE_FLOW_FILE "flow/stencil/operations.cpp"
-#include "flow/engine/each_target.hpp"
+#define HEADRACE_LANES_FILE "flow/stencil/operations.cpp"
+#include "flow/engine/sites.hpp"
 
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(flow)
 namespace {
 
 template <class T, class Function>
@@ -105,15 +105,15 @@ std::tuple<Operate<float>, Operate<double>> all_operations() {
 }
 
 }  // namespace
-HEADRACE_FLOW_END
+HEADRACE_LANES_END
 
-#if HEADRACE_FLOW_ONCE
+#if HEADRACE_LANES_ONCE
 namespace headrace::flow {
 
-HEADRACE_FLOW_EXPORT(all_operations);
+HEADRACE_LANES_EXPORT(all_operations);
 
 std::tuple<Operate<float>, Operate<double>> operations() {
-  return HEADRACE_FLOW_DISPATCH(all_operations)();
+  return HEADRACE_LANES_DISPATCH(all_operations)();
 }
 
 }  // namespace headrace::flow

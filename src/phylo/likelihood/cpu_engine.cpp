@@ -3,10 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#if defined(__SSE2__)
-#include <xmmintrin.h>
-#endif
-
+#include "core/cpu/subnormals.hpp"
 #include "headrace/core/buffer.hpp"
 #include "headrace/core/integers.hpp"
 #include "phylo/likelihood/cpu_kernels.hpp"
@@ -14,22 +11,6 @@
 
 namespace headrace::phylo {
 namespace {
-
-/// While it lives, this thread takes subnormal numbers for 0. A slow category makes many, which add nothing
-/// to a likelihood, and each costs some processors a hundred cycles.
-class WithoutSubnormals {
- public:
-#if defined(__SSE2__)
-  WithoutSubnormals() { _mm_setcsr(saved_ | flush_results_and_operands); }
-  ~WithoutSubnormals() { _mm_setcsr(saved_); }
-  WithoutSubnormals(const WithoutSubnormals&) = delete;
-  WithoutSubnormals& operator=(const WithoutSubnormals&) = delete;
-
- private:
-  static constexpr unsigned flush_results_and_operands = 0x8040;
-  unsigned saved_ = _mm_getcsr();
-#endif
-};
 
 template <class Real>
 struct PartStore {
@@ -112,7 +93,7 @@ class CpuEngine final : public Engine {
       evaluate_in_parallel(batch, results, seconds);
       return;
     }
-    [[maybe_unused]] const WithoutSubnormals guard;
+    [[maybe_unused]] const WithoutSubnormals guard;  // A slow category makes many, which add nothing.
     for (std::size_t index = 0; index < batch.tasks.size(); ++index) {
       const Task& task = batch.tasks[index];
       make_tables(batch, task, 0, task.branches.count);

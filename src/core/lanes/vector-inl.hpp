@@ -1,5 +1,5 @@
 // Lanes that are a vector of Highway's, with the operators of a number. See each_target.hpp.
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(lanes)
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -27,7 +27,7 @@ template <class T>
 using Operand = std::type_identity_t<Lanes<T>>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define HEADRACE_FLOW_OPERATOR(sign, Result, function)                              \
+#define HEADRACE_LANES_OPERATOR(sign, Result, function)                             \
   template <class T>                                                                \
   HWY_INLINE Result<T> operator sign(Lanes<T> one, Operand<T> other) {              \
     return {hn::function(one.raw, other.raw)};                                      \
@@ -37,14 +37,14 @@ using Operand = std::type_identity_t<Lanes<T>>;
     return {hn::function(Lanes<T>(one).raw, other.raw)};                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
-HEADRACE_FLOW_OPERATOR(+, Lanes, Add)
-HEADRACE_FLOW_OPERATOR(-, Lanes, Sub)
-HEADRACE_FLOW_OPERATOR(*, Lanes, Mul)
-HEADRACE_FLOW_OPERATOR(/, Lanes, Div)
-HEADRACE_FLOW_OPERATOR(<, Truths, Lt)
-HEADRACE_FLOW_OPERATOR(<=, Truths, Le)
-HEADRACE_FLOW_OPERATOR(>, Truths, Gt)
-HEADRACE_FLOW_OPERATOR(>=, Truths, Ge)
+HEADRACE_LANES_OPERATOR(+, Lanes, Add)
+HEADRACE_LANES_OPERATOR(-, Lanes, Sub)
+HEADRACE_LANES_OPERATOR(*, Lanes, Mul)
+HEADRACE_LANES_OPERATOR(/, Lanes, Div)
+HEADRACE_LANES_OPERATOR(<, Truths, Lt)
+HEADRACE_LANES_OPERATOR(<=, Truths, Le)
+HEADRACE_LANES_OPERATOR(>, Truths, Gt)
+HEADRACE_LANES_OPERATOR(>=, Truths, Ge)
 
 template <class T>
 HWY_INLINE Lanes<T> operator-(Lanes<T> value) {
@@ -135,80 +135,4 @@ HWY_INLINE void store(T* to, Lanes<T> value) {
   hn::StoreU(value.raw, Tag<T>(), to);
 }
 
-/// Neighbouring cells of a row. At its end a vector is still read and computed whole, so that no cell's
-/// rounding depends on its place.
-template <class T>
-struct Site {
-  std::int64_t index;
-  Cell cell;  ///< The first.
-  int count;
-
-  HWY_INLINE Lanes<T> read(const T* field, std::int64_t offset = 0) const {
-    return load(field + offset + index);
-  }
-  HWY_INLINE void write(T* field, Lanes<T> value) const {
-    if (HWY_LIKELY(count == lane_count<T>)) {
-      store(field + index, value);
-    } else {
-      hn::BlendedStore(value.raw, hn::FirstN(Tag<T>(), count), Tag<T>(), field + index);
-    }
-  }
-  HWY_INLINE void write_if(Truths<T> which, T* field, Lanes<T> value) const {
-    if (any(which)) {
-      write(field, select(which, value, read(field)));
-    }
-  }
-  HWY_INLINE bool has(int column) const {
-    return column >= 0 && static_cast<unsigned>(column - cell[0]) < static_cast<unsigned>(count);
-  }
-  /// The cell of one column, if it is among these, uses another field. Its place in the first is then free to
-  /// be written.
-  HWY_INLINE Lanes<T> read_but_for(int column, const T* instead, const T* field) const {
-    if (HWY_UNLIKELY(has(column))) {
-      return select(Truths<T>{hn::Eq(hn::Iota(Tag<T>(), 0), hn::Set(Tag<T>(), column - cell[0]))},
-                    instead[index + column - cell[0]], read(field));
-    }
-    return read(field);
-  }
-  HWY_INLINE void write_but_for(int column, T* instead, T* field, Lanes<T> value) const {
-    write(field, value);
-    if (HWY_UNLIKELY(has(column))) {
-      instead[index + column - cell[0]] = hn::ExtractLane(value.raw, column - cell[0]);
-    }
-  }
-  /// Zero in the lanes beyond the row.
-  HWY_INLINE Lanes<T> own(Lanes<T> value) const {
-    return hn::IfThenElseZero(hn::FirstN(Tag<T>(), count), value.raw);
-  }
-  /// As `raise_to`.
-  HWY_INLINE void raise(T* most, Lanes<T> value) const {
-    if (any(!(own(value) <= kernel::atomic_load(*most)))) {
-      for (int lane = 0; lane < count; ++lane) {
-        raise_to(most, hn::ExtractLane(value.raw, lane));
-      }
-    }
-  }
-};
-
-/// Calls `body` with a Site for all cells of some planes, in no particular order. If a pass goes
-/// `backward` after one that did not, it begins with what is still in the cache.
-template <class T, class Body>
-void for_cells(Executor& executor, const Grid& grid, Planes planes, const Body& body, bool backward = false) {
-  constexpr int cells_worth_a_thread = 8192;
-  const Box box = grid.box(planes);
-  const int columns = box.extent(0);
-  const auto in_rows = [&](std::int64_t begin, std::int64_t end) {
-    const WithoutSubnormals quick;
-    const Body local = body;
-    for (std::int64_t turn = begin; turn < end; ++turn) {
-      Cell cell = box.cell((backward ? begin + end - 1 - turn : turn) * columns);
-      for (; cell[0] < columns; cell[0] += lane_count<T>) {
-        local(Site<T>{grid.index(cell), cell, std::min(lane_count<T>, columns - cell[0])});
-      }
-    }
-  };
-  dynamic_cast<CpuExecutor&>(executor).parallel_for(box.rows(), ceil_div(cells_worth_a_thread, columns),
-                                                    in_rows);
-}
-
-HEADRACE_FLOW_END
+HEADRACE_LANES_END

@@ -1,20 +1,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
-from headrace._errors import Error, warn
+from headrace._errors import warn
 from headrace._files import writable_file
 from headrace._table import Table
-
-Precision: TypeAlias = Literal["single", "double"]
-
-
-class BlowUpError(Error, ArithmeticError):
-    """The solution has ceased to be finite. The message says where and when, and what to try."""
-
-    __module__ = "headrace.flow"
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Run:

@@ -1,4 +1,4 @@
-#include "flow/formats/keys.hpp"
+#include "headrace/io/keys.hpp"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
@@ -11,7 +11,7 @@
 #include "headrace/io/nearest.hpp"
 #include "headrace/io/text.hpp"
 
-namespace headrace::flow {
+namespace headrace::io {
 namespace {
 
 using Kind = Keys::Value::Kind;
@@ -86,12 +86,11 @@ Keys::Keys(std::string_view text, std::string name, const std::vector<std::strin
 
 void Keys::apply(const std::string& setting) {
   const std::size_t sign = setting.find('=');
-  const std::string key(io::trim(std::string_view(setting).substr(0, sign)));
+  const std::string key(trim(std::string_view(setting).substr(0, sign)));
   if (sign == std::string::npos || key.empty()) {
-    throw InputError(
-        fmt::format("the setting {} must be key=value, such as time.end=10", io::quote(setting)));
+    throw InputError(fmt::format("the setting {} must be key=value, such as time.end=10", quote(setting)));
   }
-  const std::string value(io::trim(std::string_view(setting).substr(sign + 1)));
+  const std::string value(trim(std::string_view(setting).substr(sign + 1)));
   std::erase_if(values_,
                 [&](const auto& entry) { return entry.first == key || entry.first.starts_with(key + "."); });
   // A shell takes the quotes off a word, and people leave the brackets off a list.
@@ -102,7 +101,7 @@ void Keys::apply(const std::string& setting) {
     } catch (const toml::parse_error&) {  // NOLINT(bugprone-empty-catch): the next form is tried
     }
   }
-  const std::optional<double> number = io::to_number<double>(value);
+  const std::optional<double> number = to_number<double>(value);
   values_[key] = number ? Value{Kind::number, {}, {{*number}}} : Value{Kind::text, value};
 }
 
@@ -147,14 +146,23 @@ std::optional<std::string> Keys::text(const std::string& key) const {
   return value != nullptr ? std::optional(value->text) : std::nullopt;
 }
 
+std::optional<std::string> Keys::as_text(const std::string& key) const {
+  const auto found = values_.find(key);
+  if (found != values_.end() && (found->second.kind == Kind::number || found->second.kind == Kind::numbers)) {
+    return fmt::format("{}", fmt::join(found->second.lists[0], ","));
+  }
+  const Value* const value = find(key, Kind::text, "a number, or text in quotes");
+  return value != nullptr ? std::optional(value->text) : std::nullopt;
+}
+
 std::optional<int> Keys::word(const std::string& key, const std::vector<std::string>& words) const {
   const std::optional<std::string> given = text(key);
   if (!given) {
     return std::nullopt;
   }
-  const auto found = std::ranges::find(words, io::lower_case(*given));
+  const auto found = std::ranges::find(words, lower_case(*given));
   if (found == words.end()) {
-    fail(key, fmt::format("is {}, and must be one of {}", io::quote(*given), fmt::join(words, ", ")));
+    fail(key, fmt::format("is {}, and must be one of {}", quote(*given), fmt::join(words, ", ")));
   }
   return static_cast<int>(found - words.begin());
 }
@@ -188,12 +196,12 @@ void Keys::allow_only(const std::string& table, const std::vector<std::string>& 
     std::ranges::copy_if(names, std::back_inserter(guesses),
                          [&](const std::string& name) { return name.ends_with(last); });
     for (const std::string& word : {rest, rest.substr(0, rest.find('.'))}) {
-      guesses = guesses.empty() ? io::nearest(word, names) : guesses;
+      guesses = guesses.empty() ? nearest(word, names) : guesses;
     }
     fail(entry->first,
          "is not a key" + (guesses.empty() ? fmt::format("; here there are {}", fmt::join(names, ", "))
-                                           : io::did_you_mean(guesses)));
+                                           : did_you_mean(guesses)));
   }
 }
 
-}  // namespace headrace::flow
+}  // namespace headrace::io

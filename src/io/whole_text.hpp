@@ -4,11 +4,11 @@
 
 #include "headrace/io/line_reader.hpp"
 
-namespace headrace::flow {
+namespace headrace::io {
 
 /// In UTF-8 and with LF, for a parser that takes a whole text.
-inline std::string whole_text(io::Input input) {
-  io::LineReader lines(std::move(input));
+inline std::string whole_text(Input input) {
+  LineReader lines(std::move(input));
   std::string text;
   while (const std::optional<std::string_view> line = lines.next()) {
     text.append(*line).push_back('\n');
@@ -16,4 +16,4 @@ inline std::string whole_text(io::Input input) {
   return text;
 }
 
-}  // namespace headrace::flow
+}  // namespace headrace::io

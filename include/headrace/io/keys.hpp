@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace headrace::flow {
+namespace headrace::io {
 
 /// Keys have their whole paths, such as `fluid.viscosity` or `obstacle.1.radius`. Each getter throws
 /// InputError, with the place, for a value of the wrong kind.
@@ -24,6 +24,8 @@ class Keys {
 
   std::optional<double> number(const std::string& key) const;
   std::optional<std::string> text(const std::string& key) const;
+  /// Text, a number or a list of numbers, as a flag would give it.
+  std::optional<std::string> as_text(const std::string& key) const;
   /// The position of the text among the words.
   std::optional<int> word(const std::string& key, const std::vector<std::string>& words) const;
   std::optional<std::vector<double>> numbers(const std::string& key) const;
@@ -50,4 +52,4 @@ class Keys {
   std::map<std::string, Value> values_;
 };
 
-}  // namespace headrace::flow
+}  // namespace headrace::io

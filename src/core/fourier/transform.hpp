@@ -5,11 +5,12 @@
 
 #include <cstdint>
 #include <tuple>
+#include <vector>
 
 #include "headrace/core/executor.hpp"
 #include "headrace/core/view.hpp"
 
-namespace headrace::flow {
+namespace headrace::fourier {
 
 template <class T>
 struct Complex {
@@ -26,6 +27,17 @@ struct AxisTables {
   const Complex<T>* backward;
   const T* eigenvalues;
 };
+
+/// What `tables_of` needs in the executor's memory. Going forward and back again gives the same values.
+template <class T>
+std::vector<Complex<T>> factors_for(int length, bool is_periodic);
+
+/// Only `solve` reads the eigenvalues.
+template <class T>
+AxisTables<T> tables_of(int length, bool is_periodic, const Complex<T>* factors,
+                        const T* eigenvalues = nullptr) {
+  return {length, is_periodic, factors, factors + length, factors + 3 * length, eigenvalues};
+}
 
 /// Line number `n` begins at `n % inner * inner_stride + n / inner * outer_stride`.
 template <class T>
@@ -51,4 +63,4 @@ using Transform = void (*)(Executor&, const AxisTables<T>&, const Lines<T>&, Dir
 std::tuple<Transform<float>, Transform<double>> transforms(CpuExecutor& cpu);
 std::tuple<Transform<float>, Transform<double>> transforms(GpuExecutor& gpu);
 
-}  // namespace headrace::flow
+}  // namespace headrace::fourier

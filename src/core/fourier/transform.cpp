@@ -3,14 +3,14 @@
 // ever shuffled. On a GPU a block has a bundle in shared memory, and a thread takes a butterfly of one pair
 // of lines. So an axis costs one pass over memory, where a library's FFT would need the mixing passes beside
 // it.
-#include "flow/incompressible/transform.hpp"
+#include "core/fourier/transform.hpp"
 
 #include "headrace/core/buffer.hpp"
 
-#define HEADRACE_FLOW_FILE "flow/incompressible/transform.cpp"
-#include "flow/engine/each_target.hpp"
+#define HEADRACE_LANES_FILE "core/fourier/transform.cpp"
+#include "core/lanes/each_target.hpp"
 
-HEADRACE_FLOW_BEGIN
+HEADRACE_LANES_BEGIN(fourier)
 namespace {
 
 template <class T>
@@ -18,25 +18,25 @@ struct Wave {
   Lanes<T> real;
   Lanes<T> imaginary;
 
-  HEADRACE_FLOW_INLINE Wave operator+(const Wave& other) const {
+  HEADRACE_LANES_INLINE Wave operator+(const Wave& other) const {
     return {real + other.real, imaginary + other.imaginary};
   }
-  HEADRACE_FLOW_INLINE Wave operator-(const Wave& other) const {
+  HEADRACE_LANES_INLINE Wave operator-(const Wave& other) const {
     return {real - other.real, imaginary - other.imaginary};
   }
-  HEADRACE_FLOW_INLINE Wave operator*(T factor) const { return {real * factor, imaginary * factor}; }
-  HEADRACE_FLOW_INLINE Wave operator*(Complex<T> factor) const {
+  HEADRACE_LANES_INLINE Wave operator*(T factor) const { return {real * factor, imaginary * factor}; }
+  HEADRACE_LANES_INLINE Wave operator*(Complex<T> factor) const {
     return {real * factor.real - imaginary * factor.imaginary,
             real * factor.imaginary + imaginary * factor.real};
   }
-  HEADRACE_FLOW_INLINE Wave times_minus_i() const { return {imaginary, -real}; }
+  HEADRACE_LANES_INLINE Wave times_minus_i() const { return {imaginary, -real}; }
 };
 
 template <class T>
 class Bundle {
  public:
   /// It has `2 << log_pairs` lines, and `room` has two buffers and a row for the shifts.
-  HEADRACE_FLOW_INLINE Bundle(const AxisTables<T>& tables, int log_pairs, T* room)
+  HEADRACE_LANES_INLINE Bundle(const AxisTables<T>& tables, int log_pairs, T* room)
       : tables_(tables),
         log_pairs_(log_pairs),
         now_(room),
@@ -49,7 +49,7 @@ class Bundle {
   __device__ int pitch() const { return 2 * pairs() + 1; }
 
   template <class Work>
-  HEADRACE_FLOW_INLINE void each(int count, const Work& work) const {
+  HEADRACE_LANES_INLINE void each(int count, const Work& work) const {
     for (int item = static_cast<int>(threadIdx.x); item < count << log_pairs_;
          item += static_cast<int>(blockDim.x)) {
       work(item >> log_pairs_, item & (pairs() - 1));
@@ -61,7 +61,7 @@ class Bundle {
   static constexpr int pitch() { return 2 * pairs(); }
 
   template <class Work>
-  HEADRACE_FLOW_INLINE void each(int count, const Work& work) const {
+  HEADRACE_LANES_INLINE void each(int count, const Work& work) const {
     for (int item = 0; item < count; ++item) {
       work(item, 0);
     }
@@ -70,16 +70,16 @@ class Bundle {
 
   /// Where an element of the lines is, as a cell or as a wave. Makhoul's order makes a cosine transform an
   /// FFT.
-  HEADRACE_FLOW_INLINE T* row(int element, bool is_wave) const {
+  HEADRACE_LANES_INLINE T* row(int element, bool is_wave) const {
     const bool stays = is_wave || tables_.is_periodic;
     return now_ + (stays              ? element
                    : element % 2 == 0 ? element / 2
                                       : tables_.length - 1 - element / 2) *
                       pitch();
   }
-  HEADRACE_FLOW_INLINE T* shifts() const { return shifts_; }
+  HEADRACE_LANES_INLINE T* shifts() const { return shifts_; }
 
-  HEADRACE_FLOW_INLINE void run(Direction direction) {
+  HEADRACE_LANES_INLINE void run(Direction direction) {
     for (int turn = direction == Direction::backward ? 1 : 0;
          turn < (direction == Direction::forward ? 1 : 2); ++turn) {
       if (turn == 1) {
@@ -96,22 +96,22 @@ class Bundle {
   }
 
  private:
-  HEADRACE_FLOW_INLINE Wave<T> get(int element, int pair) const {
+  HEADRACE_LANES_INLINE Wave<T> get(int element, int pair) const {
     const T* const place = now_ + element * pitch() + pair;
     return {load(place), load(place + pairs())};
   }
-  HEADRACE_FLOW_INLINE void put(int element, int pair, const Wave<T>& wave) const {
+  HEADRACE_LANES_INLINE void put(int element, int pair, const Wave<T>& wave) const {
     T* const place = next_ + element * pitch() + pair;
     store(place, wave.real);
     store(place + pairs(), wave.imaginary);
   }
-  HEADRACE_FLOW_INLINE void turn_over() {
+  HEADRACE_LANES_INLINE void turn_over() {
     T* const done = next_;
     next_ = now_;
     now_ = done;
   }
 
-  HEADRACE_FLOW_INLINE void mix(const Complex<T>* factors) {
+  HEADRACE_LANES_INLINE void mix(const Complex<T>* factors) {
     each(tables_.length, [&](int wave, int pair) {
       put(wave, pair,
           get(wave, pair) * factors[2 * wave] +
@@ -121,7 +121,7 @@ class Bundle {
   }
 
   /// The mean, whose eigenvalue is 0, becomes 0.
-  HEADRACE_FLOW_INLINE void divide() {
+  HEADRACE_LANES_INLINE void divide() {
     each(tables_.length, [&](int wave, int pair) {
       const Lanes<T> one = tables_.eigenvalues[wave] + load(shifts_ + pair);
       const Lanes<T> other = tables_.eigenvalues[wave] + load(shifts_ + pairs() + pair);
@@ -132,7 +132,7 @@ class Bundle {
     turn_over();
   }
 
-  HEADRACE_FLOW_INLINE void fft() {
+  HEADRACE_LANES_INLINE void fft() {
     int odd = 3;
     for (int done = 1; done < tables_.length; turn_over()) {
       const int left = tables_.length / done;
@@ -146,7 +146,7 @@ class Bundle {
   }
 
   /// `done` is the product of the earlier radices, which here is a power of two.
-  HEADRACE_FLOW_INLINE void pass_of_four(int done) const {
+  HEADRACE_LANES_INLINE void pass_of_four(int done) const {
     const int quarter = tables_.length / 4;
     each(quarter, [&](int first, int pair) {
       const int turn = first & -done;
@@ -163,7 +163,7 @@ class Bundle {
     });
   }
 
-  HEADRACE_FLOW_INLINE void pass_of_two(int done) const {
+  HEADRACE_LANES_INLINE void pass_of_two(int done) const {
     const int half = tables_.length / 2;
     each(half, [&](int first, int pair) {
       const int turn = first & -done;
@@ -175,7 +175,7 @@ class Bundle {
   }
 
   /// An item gives two results of a butterfly, whose factors are conjugates.
-  HEADRACE_FLOW_INLINE void odd_pass(int done, int radix) const {
+  HEADRACE_LANES_INLINE void odd_pass(int done, int radix) const {
     const int part = tables_.length / radix;
     each(part * (radix / 2 + 1), [&](int item, int pair) {
       const int result = item / part;
@@ -336,16 +336,16 @@ std::tuple<Transform<float>, Transform<double>> all_transforms() {
 }
 
 }  // namespace
-HEADRACE_FLOW_END
+HEADRACE_LANES_END
 
-#if HEADRACE_FLOW_ONCE
-namespace headrace::flow {
+#if HEADRACE_LANES_ONCE
+namespace headrace::fourier {
 
-HEADRACE_FLOW_EXPORT(all_transforms);
+HEADRACE_LANES_EXPORT(all_transforms);
 
 std::tuple<Transform<float>, Transform<double>> transforms(kernel::ThisExecutor& /*executor*/) {
-  return HEADRACE_FLOW_DISPATCH(all_transforms)();
+  return HEADRACE_LANES_DISPATCH(all_transforms)();
 }
 
-}  // namespace headrace::flow
+}  // namespace headrace::fourier
 #endif
