@@ -49,7 +49,9 @@ def add_copy(system: openmm.System, one: openmm.System) -> None:
 
 def trpzip(platform: str, integrator: openmm.Integrator, side: int, hydrogen_mass: float) -> openmm.Context:
     topology, start = read("tz2.truncoct.parm7.gz", "tz2.truncoct.rst7.gz")
-    one = topology.createSystem(app.PME, 0.9, app.HBonds, removeCMMotion=False, hydrogenMass=hydrogen_mass * unit.dalton)
+    one = topology.createSystem(
+        app.PME, 0.9, app.HBonds, removeCMMotion=False, hydrogenMass=hydrogen_mass * unit.dalton
+    )
     system = openmm.XmlSerializer.clone(one)
     for _ in range(side * side - 1):
         add_copy(system, one)
@@ -94,7 +96,9 @@ def energy(topology_name: str, coordinates_name: str, cutoff: str) -> None:
     system = topology.createSystem(app.PME, float(cutoff), rigidWater=False, ewaldErrorTolerance=1e-6)
     for group, force in enumerate(system.getForces()):
         force.setForceGroup(group)
-    context = openmm.Context(system, openmm.VerletIntegrator(0.001), openmm.Platform.getPlatformByName("Reference"))
+    context = openmm.Context(
+        system, openmm.VerletIntegrator(0.001), openmm.Platform.getPlatformByName("Reference")
+    )
     context.setPositions(start.positions)
     context.computeVirtualSites()
     for group, force in enumerate(system.getForces()):

@@ -7,6 +7,7 @@ from headrace._errors import warn
 from headrace._files import writable_file
 from headrace._table import Table
 
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Run:
     steps: int

@@ -49,6 +49,7 @@ headrace_add_library(particles
     fields/tersoff.cpp
     nbody/swarm.cpp
   CUDA_SOURCES
+    engine/streams.cu
     nbody/mutual.cu
   PUBLIC headrace::core headrace::io
   PRIVATE fmt::fmt hwy::hwy)

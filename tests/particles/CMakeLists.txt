@@ -2,6 +2,7 @@ headrace_add_tests(particles
   SOURCES
     amber_test.cpp
     files_test.cpp
+    format1_test.cpp
     md_test.cpp
     reference.cpp
     short_range_test.cpp

@@ -207,6 +207,9 @@ TEST_P(EnsembleTest, HasTheCanonicalDistributionOfTheKineticEnergy) {
 /// With volume as the measure, the mean of P V is (N + 1) k T, and the variance of V is its mean squared over
 /// N + 1.
 TEST_P(EnsembleTest, HasAnIdealGassDistributionOfTheVolume) {
+  if (on_gpu()) {
+    GTEST_SKIP() << "the barostat is the host's, and each of its steps waits for the device";
+  }
   System gas = shaken_crystal({1, 1, 1}, 1, 0);
   gas.velocities.clear();
   gas.masses.assign(8, 1);

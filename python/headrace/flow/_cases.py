@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from headrace import _native
 from headrace._arrays import Call
 from headrace._files import Path, readable_file
-from headrace._table import Table
 from headrace._run import Run, finished, with_paths
+from headrace._table import Table
 from headrace.flow._common import Precision
 
 Case: TypeAlias = Path | Mapping[str, Any]

@@ -13,8 +13,8 @@ from headrace import _native
 from headrace._arrays import Call
 from headrace._errors import InputError
 from headrace._files import Path, readable_file
-from headrace._table import Table
 from headrace._run import Run, finished, with_paths
+from headrace._table import Table
 from headrace.flow._common import Precision
 from headrace.terrain._raster import Raster, RasterSource, as_raster, made, storage
 

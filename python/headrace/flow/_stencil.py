@@ -9,8 +9,8 @@ from headrace import _native
 from headrace._arrays import Array, Call, take
 from headrace._errors import InputError
 from headrace._files import Path
-from headrace._table import Table
 from headrace._run import Run, finished, with_paths
+from headrace._table import Table
 from headrace.flow._common import Precision
 
 

@@ -16,9 +16,10 @@ constexpr std::array<std::string_view, virial_total> term_names{
     "tersoff", "bond",    "angle", "torsion",    "cmap", "lj_14",    "elec_14",
     "lj",      "lj_tail", "elec",  "background", "gb",   "restraint"};
 
-std::unique_ptr<Field> make_field(Executor& executor, const System& system, const EngineOptions& options,
-                                  const Rigging& rigging) {
-  return system.amber     ? make_amber(executor, system, options.precision, rigging, options.pme_tolerance)
+std::unique_ptr<Field> make_field(Context& context, Executor& executor, const System& system,
+                                  const EngineOptions& options, const Rigging& rigging) {
+  return system.amber
+             ? make_amber(context, executor, system, options.precision, rigging, options.pme_tolerance)
          : system.tersoff ? make_tersoff(executor, system, options.precision)
                           : make_lennard_jones(executor, system, options.precision);
 }
@@ -61,7 +62,7 @@ Engine::Engine(const RankTeam& team, Executor& executor, const System& system, c
       executor_(&executor),
       system_(&system),
       rigging_(system, options.constraints),
-      field_(make_field(executor, system, options, rigging_)),
+      field_(make_field(team.context(), executor, system, options, rigging_)),
       needs_(field_->needs()),
       territory_(team, executor, system),
       groups_(executor, view_of(rigging_.groups())),

@@ -10,9 +10,13 @@ namespace {
 constexpr int row_bits = 32;
 
 HEADRACE_KERNEL inline void add_image(const Sorting& job, std::int64_t place, const Image& image) {
-  if (place >= job.loose.size()) {
-    return;
+  if (place < job.loose.size()) {
+    job.loose[place].image = image;
   }
+}
+
+HEADRACE_KERNEL inline void put_in_bin(const Sorting& job, std::int64_t place) {
+  const Image image = job.loose[place].image;
   const Vector shift{static_cast<double>(image.shift[0]), static_cast<double>(image.shift[1]),
                      static_cast<double>(image.shift[2])};
   const Vector at = job.positions[image.atom] + combine(job.region.cell.edges, shift) - job.bins.corner;
@@ -98,6 +102,14 @@ void make_images(kernel::ThisExecutor& executor, const Sorting& sorting) {
   kernel::for_each(
       executor, sorting.atoms,
       [=] HEADRACE_KERNEL(std::int64_t atom) { add_images(sorting, static_cast<int>(atom)); }, 1024);
+  kernel::for_each(
+      executor, sorting.loose.size(),
+      [=] HEADRACE_KERNEL(std::int64_t place) {
+        if (place < sorting.atoms + sorting.counts[sorting.counts.size() - 1]) {
+          put_in_bin(sorting, place);
+        }
+      },
+      1024);
 }
 
 void sort_images(kernel::ThisExecutor& executor, const Sorting& sorting, int count) {

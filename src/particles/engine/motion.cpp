@@ -56,7 +56,8 @@ struct Mover {
         Random random = move.random.branch(movers.forces.traits[group.atoms[member]].id);
         members.velocities[member] =
             move.friction_keeps * ways[member] +
-            std::sqrt(move.noise_energy * members.inverse_masses[member]) * random.normals();
+            std::sqrt(static_cast<float>(move.noise_energy * members.inverse_masses[member])) *
+                random.normals();
       });
       members.confine(members.velocities);
     }
@@ -66,10 +67,10 @@ struct Mover {
     return ways;
   }
 
-  HEADRACE_LANES_INLINE void put(int atom, const Vector& position) const {
+  HEADRACE_LANES_INLINE void put(int atom, const Vector& position, const Vector& reference) const {
     movers.positions[atom] = position;
     movers.forces.clear(atom);
-    if (square(position - limits.stretch * movers.reference[atom]) > limits.leeway) {
+    if (square(position - limits.stretch * reference) > limits.leeway) {
       kernel::atomic_min(movers.forces.status->halt, movers.forces.step + 1);
     }
   }
@@ -83,6 +84,9 @@ struct Mover {
   HEADRACE_LANES_INLINE void take(const Group& group) const {
     using Members = Cluster<Count, Constraints>;
     Members members(movers, group);
+    // Loaded now, as after a store each would be waited for.
+    typename Members::Vectors references;
+    Members::each([&](int member) { references[member] = movers.reference[group.atoms[member]]; });
     kick(members);
     const typename Members::Vectors free_ways = ways_of(members, group);
     typename Members::Vectors ways = free_ways;
@@ -97,14 +101,14 @@ struct Mover {
         return fail(Fault::speed, atom);
       }
       const Vector position = members.positions[member] + ways[member];
-      put(atom, position);
+      put(atom, position, references[member]);
       movers.velocities[atom] =
           Constraints > 0 ? members.velocities[member] + per_time * (ways[member] - free_ways[member])
                           : members.velocities[member];
       site += Members::share_of(group, member) * position;
     });
     if (Count == 3 && group.site >= 0) {
-      put(group.site, site);
+      put(group.site, site, movers.reference[group.site]);
     }
   }
 };
@@ -193,14 +197,15 @@ HEADRACE_LANES_INLINE void take_group(const Work& work, const Group& group) {
 }
 
 #ifdef HEADRACE_COMPILING_FOR_GPU
-constexpr int group_threads = 64;
+constexpr int group_threads = 32;
 
 /// Groups are few and slow, so small blocks spread them over all multiprocessors.
 template <class Work>
 __global__ void __launch_bounds__(group_threads) groups_kernel(const __grid_constant__ Work work) {
   const std::int64_t number = std::int64_t{blockIdx.x} * group_threads + threadIdx.x;
   if (number < work.movers.groups.size() && !work.movers.forces.is_halted()) {
-    take_group(work, work.movers.groups[number]);
+    const Group group = work.movers.groups[number];
+    take_group(work, group);
   }
 }
 #endif

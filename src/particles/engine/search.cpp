@@ -139,7 +139,7 @@ HEADRACE_LANES_INLINE void fill_row(const Search& search, int row, int lane) {
   }
 }
 
-__global__ void __launch_bounds__(crews_block) rows_kernel(const __grid_constant__ Search search) {
+__global__ void __launch_bounds__(crews_block, 10) rows_kernel(const __grid_constant__ Search search) {
   const auto row =
       static_cast<int>(blockIdx.x * (crews_block / kernel::warp_size) + threadIdx.x / kernel::warp_size);
   if (row < search.rows.count) {

@@ -64,7 +64,7 @@ struct Crew {
   }
 };
 
-inline constexpr int crews_block = 256;
+inline constexpr int crews_block = 128;
 
 /// Threads beyond the last item repeat it, and none of them leads.
 template <class T, int Threads, class Body>

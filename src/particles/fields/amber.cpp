@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "headrace/kernel/dispatch.hpp"
+#include "particles/engine/streams.hpp"
 #include "particles/fields/all_pairs.hpp"
 #include "particles/fields/bonded_terms.hpp"
 #include "particles/fields/mesh.hpp"
@@ -46,10 +47,48 @@ std::vector<Total> terms_of(const Amber& amber) {
   return terms;
 }
 
+/// The mesh's kernels are many and small. On a GPU they have a stream of their own, and the pairs fill the
+/// gaps.
+class Sideline {
+ public:
+  Sideline(Context& context, Executor& executor)
+      : main_(&executor),
+        side_(executor.on_gpu() ? &context.workers(executor.device(), 1)[0].gpu() : &executor) {
+    on_gpu([](auto& /*main*/, auto& side) { set_urgent(side, true); });
+  }
+  Sideline(const Sideline&) = delete;
+  Sideline& operator=(const Sideline&) = delete;
+  ~Sideline() {
+    on_gpu([](auto& /*main*/, auto& side) { set_urgent(side, false); });
+  }
+
+  Executor& executor() const { return *side_; }
+  void branch() const {
+    on_gpu([](auto& main, auto& side) { follow(side, main); });
+  }
+  void join() const {
+    on_gpu([](auto& main, auto& side) { follow(main, side); });
+  }
+
+ private:
+  template <class Work>
+  void on_gpu([[maybe_unused]] const Work& work) const {
+#ifdef HEADRACE_WITH_CUDA
+    if (side_ != main_) {
+      work(dynamic_cast<GpuExecutor&>(*main_), dynamic_cast<GpuExecutor&>(*side_));
+    }
+#endif
+  }
+
+  [[maybe_unused]] Executor* main_;
+  Executor* side_;
+};
+
 template <class T>
 class PeriodicField final : public Field {
  public:
-  PeriodicField(Executor& executor, const System& system, const Rigging& rigging, double tolerance)
+  PeriodicField(Context& context, Executor& executor, const System& system, const Rigging& rigging,
+                double tolerance)
       : terms_(terms_of(*system.amber)),
         cutoff_(system.amber->cutoff),
         alpha_(ewald_alpha(cutoff_, tolerance)),
@@ -57,6 +96,7 @@ class PeriodicField final : public Field {
         bonded_(executor, system, rigging, alpha_),
         pairs_(executor, {system.amber->repulsion, system.amber->dispersion},
                static_cast<int>(system.type_names.size()), cutoff_, false, alpha_),
+        sideline_(context, executor),
         mesh_(executor, system.cell, charges_.data(), alpha_, tolerance),
         tail_(system.amber->tail
                   ? Tail(system, {system.amber->repulsion, system.amber->dispersion}, cutoff_, true)
@@ -78,9 +118,11 @@ class PeriodicField final : public Field {
   std::vector<Total> terms() const override { return terms_; }
 
   void add_forces(const Pass& pass, const Cell& cell) override {
-    pairs_.add_forces(pass);
+    sideline_.branch();
     bonded_.add_forces(pass);
-    mesh_.add_forces(pass, cell);
+    pairs_.add_forces(pass);
+    mesh_.add_forces(sideline_.executor(), pass, cell);
+    sideline_.join();
   }
 
   void add_constants(Totals& totals, const Cell& cell) const override {
@@ -100,6 +142,7 @@ class PeriodicField final : public Field {
   Buffer<double> charges_;
   BondedTerms bonded_;
   Pairs<T> pairs_;
+  Sideline sideline_;
   Mesh<T> mesh_;
   Tail tail_;
   double net_charge_ = 0;
@@ -163,8 +206,8 @@ class IsolatedField final : public Field {
 
 }  // namespace
 
-std::unique_ptr<Field> make_amber(Executor& executor, const System& system, Precision precision,
-                                  const Rigging& rigging, double usual_tolerance) {
+std::unique_ptr<Field> make_amber(Context& context, Executor& executor, const System& system,
+                                  Precision precision, const Rigging& rigging, double usual_tolerance) {
   if (system.amber->electrostatics != Electrostatics::pme) {
     return make_in<IsolatedField>(precision, executor, system, rigging);
   }
@@ -172,7 +215,7 @@ std::unique_ptr<Field> make_amber(Executor& executor, const System& system, Prec
   if (precision == Precision::mixed && tolerance < 1e-6) {
     throw InputError("a tolerance below 1e-6 needs double precision");
   }
-  return make_in<PeriodicField>(precision, executor, system, rigging, tolerance);
+  return make_in<PeriodicField>(precision, context, executor, system, rigging, tolerance);
 }
 
 }  // namespace headrace::particles

@@ -13,8 +13,8 @@ namespace headrace::particles {
 std::unique_ptr<Field> make_tersoff(Executor& executor, const System& system, Precision precision);
 std::unique_ptr<Field> make_lennard_jones(Executor& executor, const System& system, Precision precision);
 /// The terms that the rigging makes constant are left out.
-std::unique_ptr<Field> make_amber(Executor& executor, const System& system, Precision precision,
-                                  const Rigging& rigging, double usual_tolerance);
+std::unique_ptr<Field> make_amber(Context& context, Executor& executor, const System& system,
+                                  Precision precision, const Rigging& rigging, double usual_tolerance);
 
 template <template <class> class Kind, class... Arguments>
 std::unique_ptr<Field> make_in(Precision precision, Arguments&... arguments) {

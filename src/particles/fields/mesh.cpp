@@ -55,8 +55,7 @@ double ewald_alpha(double cutoff, double tolerance) {
 
 template <class T>
 Mesh<T>::Mesh(Executor& executor, const Cell& cell, const double* charges, double alpha, double tolerance)
-    : executor_(&executor),
-      kernels_(kernel::dispatch(executor, [](auto& device) { return mesh_kernels(device); })),
+    : kernels_(kernel::dispatch(executor, [](auto& device) { return mesh_kernels(device); })),
       transform_(std::get<fourier::Transform<T>>(
           kernel::dispatch(executor, [](auto& device) { return fourier::transforms(device); }))) {
   // The first rule is OpenMM's. At tight tolerances higher splines give its error on far fewer points.
@@ -109,8 +108,9 @@ void Mesh<T>::transform(int axis, fourier::Direction direction) {
 }
 
 template <class T>
-void Mesh<T>::add_forces(const Pass& pass, const Cell& cell) {
+void Mesh<T>::add_forces(Executor& executor, const Pass& pass, const Cell& cell) {
   using Step = typename MeshJob<T>::Step;
+  executor_ = &executor;
   job_.pass = pass;
   if (const Basis duals = duals_of(cell); duals != job_.duals) {
     job_.duals = duals;

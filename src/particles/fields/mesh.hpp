@@ -14,13 +14,14 @@ template <class T>
 class Mesh {
  public:
   Mesh(Executor& executor, const Cell& cell, const double* charges, double alpha, double tolerance);
-  void add_forces(const Pass& pass, const Cell& cell);
+  /// The executor may be another stream of the same GPU.
+  void add_forces(Executor& executor, const Pass& pass, const Cell& cell);
 
  private:
   void take(typename MeshJob<T>::Step step);
   void transform(int axis, fourier::Direction direction);
 
-  Executor* executor_;
+  Executor* executor_ = nullptr;
   Kernels<MeshJob> kernels_;
   fourier::Transform<T> transform_;
   MeshJob<T> job_{};

@@ -56,6 +56,10 @@ class RowSum {
     const std::uint32_t* const entries = rows.row(row_);
     const int length = rows.lengths[row_];
 #ifdef __CUDA_ARCH__
+    // The rows do not fit in the cache, and each site must wait for its entry.
+    if (constexpr int line = 32; crew.lane * line < length) {
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(entries + crew.lane * line));
+    }
 #pragma unroll 4
 #endif
     for (int place = crew.lane; place < length; place += crew.size) {
