@@ -14,8 +14,7 @@ std::vector<CommandEntry> particles_commands() {
        .assist = particles::assist},
       {.name = "particles md",
        .summary = "Run molecular dynamics with Tersoff, Lennard-Jones or AMBER",
-       .example = "headrace particles md examples/particles/waters.prmtop --coordinates "
-                  "examples/particles/waters.rst7",
+       .example = "headrace particles md examples/particles/waters.prmtop -c examples/particles/waters.rst7",
        .make = make_particles_md,
        .assist = particles::assist},
       {.name = "particles crystal",

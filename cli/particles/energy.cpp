@@ -41,7 +41,7 @@ class EnergyCommand : public Command {
             .arguments = {system_.argument()},
             .groups = std::move(groups),
             .examples = {"headrace particles energy examples/particles/waters.prmtop -c "
-                         "examples/particles/waters.rst7 -o f.txt"}};
+                         "examples/particles/waters.rst7"}};
   }
 
   ExitStatus run(Invocation& invocation) override {

@@ -113,6 +113,13 @@ nb::tuple read_bodies(Session& session, const nb::bytes& name) {
   return nb::make_tuple(to_tuple(std::move(bodies)), to_list(notes));
 }
 
+nb::tuple plummer(Session& session, std::int64_t count, std::uint64_t seed) {
+  particles::Bodies bodies;
+  session.run(Session::unknown_seconds,
+              [&](Context& /*context*/) { bodies = particles::plummer(count, seed); });
+  return to_tuple(std::move(bodies));
+}
+
 nb::dict nbody(Session& session, const Reals& masses, const Triples& positions, const Triples& velocities,
                std::vector<std::string> names, nb::dict arguments) {
   using enum particles::Integrator;
@@ -154,10 +161,7 @@ void bind_particles(nb::module_& module) {
   module.def("energy", energy, "session"_a, "system"_a, "keywords"_a);
   module.def("md", md, "session"_a, "system"_a, "settings"_a, "protocol"_a, "keywords"_a);
   module.def("read_bodies", read_bodies, "session"_a, "path"_a);
-  module.def(
-      "plummer",
-      [](std::int64_t count, std::uint64_t seed) { return to_tuple(particles::plummer(count, seed)); },
-      "count"_a, "seed"_a);
+  module.def("plummer", plummer, "session"_a, "count"_a, "seed"_a);
   module.def("nbody", nbody, "session"_a, "masses"_a, "positions"_a, "velocities"_a, "names"_a, "keywords"_a);
 }
 

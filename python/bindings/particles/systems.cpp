@@ -71,14 +71,17 @@ nb::tuple prepare(Session& session, const System* atoms, const nb::dict& argumen
   return nb::make_tuple(std::move(system), to_list(notes));
 }
 
-System make_crystal(const nb::dict& arguments) {
+System make_crystal(Session& session, const nb::dict& arguments) {
   using enum particles::Lattice;
   const Keywords keywords(arguments);
-  return particles::crystal(
-      {keywords.choice<particles::Lattice>(
-           "lattice", {{"diamond", diamond}, {"fcc", fcc}, {"bcc", bcc}, {"cubic", cubic}}),
-       nb::cast<std::vector<std::string>>(arguments["elements"]), length_if_given(keywords, "constant"),
-       nb::cast<std::array<int, 3>>(arguments["cells"]), length_if_given(keywords, "film")});
+  const particles::CrystalOptions options{
+      keywords.choice<particles::Lattice>(
+          "lattice", {{"diamond", diamond}, {"fcc", fcc}, {"bcc", bcc}, {"cubic", cubic}}),
+      nb::cast<std::vector<std::string>>(arguments["elements"]), length_if_given(keywords, "constant"),
+      nb::cast<std::array<int, 3>>(arguments["cells"]), length_if_given(keywords, "film")};
+  System system;
+  session.run(Session::unknown_seconds, [&](Context& /*context*/) { system = particles::crystal(options); });
+  return system;
 }
 
 System make_atoms(std::vector<std::string> names, std::vector<int> types,
@@ -150,7 +153,7 @@ void bind_systems(nb::module_& module) {
       .def("members", members_of)
       .def("with_arrays", with_arrays, "positions"_a, "velocities"_a.none(), "masses"_a, "edges"_a);
   module.def("prepare", prepare, "session"_a, "atoms"_a.none(), "keywords"_a);
-  module.def("crystal", make_crystal, "keywords"_a);
+  module.def("crystal", make_crystal, "session"_a, "keywords"_a);
   module.def("atoms", make_atoms, "names"_a, "types"_a, "periodic"_a);
   module.def("write", write, "session"_a, "system"_a, "path"_a);
 }

@@ -12,9 +12,9 @@ plot
     A .png or .svg file for the command's picture.
 """
 
-from headrace.particles._bodies import Bodies, Orbits, nbody, plummer, read_bodies
+from headrace.particles._bodies import Bodies, Orbits, nbody, plummer
 from headrace.particles._dynamics import BlowUpError, Conductivity, Dynamics, Energy, energy, md
-from headrace.particles._system import System, atoms, crystal, system
+from headrace.particles._system import System, crystal
 
 __all__ = [
     "BlowUpError",
@@ -24,12 +24,9 @@ __all__ = [
     "Energy",
     "Orbits",
     "System",
-    "atoms",
     "crystal",
     "energy",
     "md",
     "nbody",
     "plummer",
-    "read_bodies",
-    "system",
 ]

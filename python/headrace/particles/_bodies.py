@@ -23,6 +23,13 @@ class Bodies(NamedTuple):
     velocities: Reals
     names: tuple[str, ...] = ()
 
+    @staticmethod
+    def read(path: Path) -> Bodies:
+        """Read a table with the columns m, x, y, z, vx, vy and vz, and maybe name."""
+        members, notes = _native.particles.read_bodies(host_call().session, readable_file(path))
+        warn(notes)
+        return Bodies(*members)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Orbits(Run):
@@ -36,14 +43,14 @@ class Orbits(Run):
     energies: Table
 
 
-def read_bodies(path: Path) -> Bodies:
-    """Read a table with the columns m, x, y, z, vx, vy and vz, and maybe name."""
-    members, notes = _native.particles.read_bodies(host_call().session, readable_file(path))
-    warn(notes)
-    return Bodies(*members)
-
-
-def plummer(count: int, seed: int | None = None) -> Bodies:
+def plummer(
+    count: int,
+    seed: int | None = None,
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+    max_memory: int | str | None = None,
+) -> Bodies:
     """Draw a star cluster in equilibrium. G and the whole mass are 1, and the energy is about -1/4.
 
     Examples
@@ -52,7 +59,11 @@ def plummer(count: int, seed: int | None = None) -> Bodies:
     >>> plummer(100, seed=1).positions.shape
     (100, 3)
     """
-    return Bodies(*_native.particles.plummer(count, secrets.randbits(32) if seed is None else seed))
+    return Bodies(
+        *_native.particles.plummer(
+            Call(locals()).session, count, secrets.randbits(32) if seed is None else seed
+        )
+    )
 
 
 def nbody(
@@ -96,7 +107,7 @@ def nbody(
     np.float64(-1.0)
     """
     keywords = with_paths(locals())
-    given = bodies if isinstance(bodies, tuple | list) else read_bodies(bodies)
+    given = bodies if isinstance(bodies, tuple | list) else Bodies.read(bodies)
     names = list(given.names) if isinstance(given, Bodies) else []
     arrays = reals(given[0]), triples(given[1], "positions"), triples(given[2], "velocities")
     figures = finished(_native.particles.nbody(Call(keywords).session, *arrays, names, keywords), "energies")

@@ -70,8 +70,8 @@ def energy(
 
     Examples
     --------
-    >>> from headrace.particles import atoms, energy, system
-    >>> energy(system(atoms(["Ar", "Ar"], [[0, 0, 0], [1, 0, 0]]), "lj")).forces[1]
+    >>> from headrace.particles import System, energy
+    >>> energy(System.from_arrays(["Ar", "Ar"], [[0, 0, 0], [1, 0, 0]]).with_potential("lj")).forces[1]
     array([24.,  0.,  0.])
     """
     keywords = dict(locals())
@@ -127,8 +127,9 @@ def md(
 
     Examples
     --------
-    >>> from headrace.particles import atoms, md, system
-    >>> pair = md(system(atoms(["Ar", "Ar"], [[0, 0, 0], [1.5, 0, 0]]), "lj"), minimise=500)
+    >>> from headrace.particles import System, md
+    >>> apart = System.from_arrays(["Ar", "Ar"], [[0, 0, 0], [1.5, 0, 0]]).with_potential("lj")
+    >>> pair = md(apart, minimise=500)
     >>> pair.converged, round(pair.terms["lj"], 4)
     (True, -1.0)
     """

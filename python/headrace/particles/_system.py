@@ -44,7 +44,7 @@ def _three(counts: int | Sequence[int], name: str) -> list[int]:
 
 @dataclass(repr=False, eq=False)
 class System:
-    """Atoms in a cell, with their force field. `system`, `crystal` and `atoms` make one.
+    """Atoms in a cell, with their force field. `read`, `from_arrays` and `crystal` make one.
 
     The positions, velocities, masses and cell may be changed or replaced, and the next job takes them as they
     are. Lengths are in angstroms and times in picoseconds, unless the units are reduced. The cell has an
@@ -69,6 +69,77 @@ class System:
     def __repr__(self) -> str:
         return f"<System: {len(self)} atoms of {', '.join(self.type_names)}>"
 
+    @staticmethod
+    def read(
+        source: Path,
+        potential: Path | None = None,
+        *,
+        elements: str | Sequence[str] = (),
+        boundary: str | None = None,
+        repeat: int | Sequence[int] = 1,
+        cutoff: float | str | None = None,
+        tail: bool | None = None,
+        epsilon: ArrayLike = (),
+        sigma: ArrayLike = (),
+        mixing: Literal["geometric", "arithmetic"] | None = None,
+        shift: bool = False,
+        units: Literal["lj", "metal", "real"] | None = None,
+        coordinates: Path | None = None,
+        gb: Literal["hct", "obc2"] | None = None,
+        pme_tolerance: float | None = None,
+    ) -> System:
+        """Read LAMMPS's data, extended XYZ, NIST's configuration, or an AMBER topology.
+
+        The potential is a file of Tersoff's parameters, or "lj". The keywords are the flags of
+        `headrace particles energy`.
+        """
+        return _prepare(None, locals())
+
+    @staticmethod
+    def from_arrays(
+        species: Sequence[str],
+        positions: ArrayLike,
+        cell: ArrayLike | None = None,
+        periodic: bool | Sequence[bool] = True,
+    ) -> System:
+        """Make one from arrays, as ASE has them. Without a cell it is free.
+
+        It has no force field, and no masses, until `with_potential` gives it those.
+
+        >>> System.from_arrays(["Si", "C"], [[0, 0, 0], [1.1, 1.1, 1.1]], cell=[4.4, 4.4, 4.4])
+        <System: 2 atoms of Si, C>
+        """
+        names = list(dict.fromkeys(map(str, species)))
+        flags = [bool(flag) and cell is not None for flag in np.broadcast_to(periodic, 3)]
+        made = wrap(_native.particles.atoms(names, [names.index(str(name)) for name in species], flags))
+        made.positions = triples(positions, "positions").copy()
+        edges = np.ptp(made.positions, axis=0) + 20 if cell is None else np.asarray(cell, float)
+        made.cell = np.diag(edges) if edges.ndim == 1 else edges.copy()
+        return made
+
+    def with_potential(
+        self,
+        potential: Path,
+        *,
+        elements: str | Sequence[str] = (),
+        boundary: str | None = None,
+        repeat: int | Sequence[int] = 1,
+        cutoff: float | str | None = None,
+        tail: bool | None = None,
+        epsilon: ArrayLike = (),
+        sigma: ArrayLike = (),
+        mixing: Literal["geometric", "arithmetic"] | None = None,
+        shift: bool = False,
+        units: Literal["lj", "metal", "real"] | None = None,
+    ) -> System:
+        """Return a copy with Tersoff's potential or Lennard-Jones's. The arguments are those of `read`.
+
+        >>> argon = crystal("Ar", 2, lattice="fcc", constant=5.26)
+        >>> argon.with_potential("lj", epsilon=0.0104, sigma=3.4, units="metal").units
+        'eV'
+        """
+        return _prepare(self, locals())
+
     def write(self, path: Path) -> None:
         """Save it as LAMMPS's .data, as extended .xyz, or as AMBER's .rst7."""
         _native.particles.write(host_call().session, unwrap(self), writable_file(path))
@@ -82,66 +153,29 @@ def wrap(held: _native.particles.System) -> System:
 
 def unwrap(given: System) -> _native.particles.System:
     if not isinstance(given, System):
-        raise TypeError(
-            f"a System is needed, such as particles.system(path) gives, not {type(given).__name__}"
-        )
+        raise TypeError(f"a System is needed, such as System.read(path) gives, not {type(given).__name__}")
     velocities = None if given.velocities is None else triples(given.velocities, "velocities")
     return given._held.with_arrays(
         triples(given.positions, "positions"), velocities, reals(given.masses), triples(given.cell, "cell")
     )
 
 
-def system(
-    source: Path | System,
-    potential: Path | None = None,
-    *,
-    elements: str | Sequence[str] = (),
-    boundary: str | None = None,
-    repeat: int | Sequence[int] = 1,
-    cutoff: float | str | None = None,
-    tail: bool | None = None,
-    epsilon: ArrayLike = (),
-    sigma: ArrayLike = (),
-    mixing: Literal["geometric", "arithmetic"] | None = None,
-    shift: bool = False,
-    units: Literal["lj", "metal", "real"] | None = None,
-    coordinates: Path | None = None,
-    gb: Literal["hct", "obc2"] | None = None,
-    pme_tolerance: float | None = None,
-) -> System:
-    """Read a system, or give one from `crystal` or `atoms` its force field.
-
-    Parameters
-    ----------
-    source
-        LAMMPS's data, extended XYZ, NIST's configuration or an AMBER topology, or a System.
-    potential
-        A file of Tersoff's parameters, or "lj".
-    elements, boundary, repeat, cutoff, tail, epsilon, sigma, mixing, shift, units, coordinates, gb
-        As the flags of `headrace particles energy`.
-    pme_tolerance
-        About the forces' relative error. By default it is 1e-6 for `energy` and 5e-4 for `md`.
-
-    Examples
-    --------
-    >>> from headrace.particles import crystal, system
-    >>> system(crystal("Ar", 2, lattice="fcc", constant=5.26), "lj", epsilon=0.0104, sigma=3.4, units="metal")
-    <System: 32 atoms of Ar>
-    """
-    keywords: dict[str, Any] = dict(locals())
-    is_named = isinstance(potential, str) and potential.lower() == "lj"
+def _prepare(atoms: System | None, given: dict[str, Any]) -> System:
+    keywords: dict[str, Any] = dict.fromkeys(("source", "coordinates", "gb", "pme_tolerance")) | given
+    potential = keywords["potential"]
+    if potential is not None and not (isinstance(potential, str) and potential.lower() == "lj"):
+        keywords["potential"] = name_or_file(pathlib.Path(potential))
+    for name in ("source", "coordinates"):
+        keywords[name] = None if keywords[name] is None else readable_file(keywords[name])
     keywords |= {
-        "source": None if isinstance(source, System) else readable_file(source),
-        "potential": potential if potential is None or is_named else name_or_file(pathlib.Path(potential)),
-        "coordinates": None if coordinates is None else readable_file(coordinates),
-        "elements": _names(elements),
-        "repeat": _three(repeat, "repeat"),
-        "tail": None if tail is None else bool(tail),
-        "epsilon": reals(epsilon).tolist(),
-        "sigma": reals(sigma).tolist(),
+        "elements": _names(keywords["elements"]),
+        "repeat": _three(keywords["repeat"], "repeat"),
+        "tail": None if keywords["tail"] is None else bool(keywords["tail"]),
+        "epsilon": reals(keywords["epsilon"]).tolist(),
+        "sigma": reals(keywords["sigma"]).tolist(),
     }
     held, notes = _native.particles.prepare(
-        host_call().session, unwrap(source) if isinstance(source, System) else None, keywords
+        host_call().session, None if atoms is None else unwrap(atoms), keywords
     )
     warn(notes)
     return wrap(held)
@@ -154,10 +188,13 @@ def crystal(
     lattice: Literal["diamond", "fcc", "bcc", "cubic"] = "diamond",
     constant: float | str | None = None,
     film: float | str | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    max_memory: int | str | None = None,
 ) -> System:
     """Make a cubic crystal, or with `film` of vacuum on either side one that is free along z.
 
-    It has no force field until `system` gives it one.
+    It is made on the host, and has no force field until `with_potential` gives it one.
 
     Examples
     --------
@@ -165,31 +202,5 @@ def crystal(
     >>> crystal(["Si", "C"], (2, 2, 1), film=10).periodic
     (True, True, False)
     """
-    return wrap(
-        _native.particles.crystal(locals() | {"elements": _names(elements), "cells": _three(cells, "cells")})
-    )
-
-
-def atoms(
-    species: Sequence[str],
-    positions: ArrayLike,
-    cell: ArrayLike | None = None,
-    periodic: bool | Sequence[bool] = True,
-) -> System:
-    """Make a system from arrays, as ASE has them. Without a cell it is free.
-
-    It has no force field, and no masses, until `system` gives it those.
-
-    Examples
-    --------
-    >>> from headrace.particles import atoms
-    >>> atoms(["Si", "C"], [[0, 0, 0], [1.1, 1.1, 1.1]], cell=[4.4, 4.4, 4.4])
-    <System: 2 atoms of Si, C>
-    """
-    names = list(dict.fromkeys(map(str, species)))
-    flags = [bool(flag) and cell is not None for flag in np.broadcast_to(periodic, 3)]
-    made = wrap(_native.particles.atoms(names, [names.index(str(name)) for name in species], flags))
-    made.positions = triples(positions, "positions").copy()
-    edges = np.ptp(made.positions, axis=0) + 20 if cell is None else np.asarray(cell, float)
-    made.cell = np.diag(edges) if edges.ndim == 1 else edges.copy()
-    return made
+    keywords = locals() | {"elements": _names(elements), "cells": _three(cells, "cells")}
+    return wrap(_native.particles.crystal(Call(keywords).session, keywords))

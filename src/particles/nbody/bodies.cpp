@@ -66,6 +66,9 @@ Vector direction(Random& random) {
 
 Bodies read_bodies(io::Input input, const std::function<void(std::string_view)>& on_warning) {
   io::TableReader table{io::LineReader(std::move(input))};
+  if (table.columns() == 0) {
+    throw InputError(fmt::format("{} has no bodies", table.name()));
+  }
   std::vector<std::string> notes;
   const Columns columns = columns_of(table, notes);
   Bodies bodies;
@@ -74,7 +77,8 @@ Bodies read_bodies(io::Input input, const std::function<void(std::string_view)>&
     for (int column = 0; column < name_column; ++column) {
       values[column] = columns[column] ? table.number(*columns[column]).value_or(NAN) : 0;
       if (!std::isfinite(values[column]) || values[0] < 0) {
-        table.fail(fmt::format("{} is missing, not finite, or a negative mass", column_names[column]));
+        table.fail(values[0] < 0 ? "the mass is negative"
+                                 : fmt::format("{} is missing or not finite", column_names[column]));
       }
     }
     bodies.masses.push_back(values[0]);

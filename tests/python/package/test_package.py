@@ -69,7 +69,7 @@ def check_stub(body, native):
             check_stub(node.body, getattr(native, node.name))
         elif isinstance(node, ast.FunctionDef):
             signature = getattr(native, node.name).__doc__.splitlines()[0]
-            names = re.findall(r"(?:\(|, )(\w+)(?=[:,)])", signature.partition(" -> ")[0])
+            names = re.findall(r"(?:\(|, )([a-z_]\w*)(?=[:,)])", signature.partition(" -> ")[0])
             assert names == [each.arg for each in node.args.args], signature
         declared.add(getattr(node, "name", None))
     public = {name for name, value in vars(native).items() if callable(value) and not name.startswith("_")}

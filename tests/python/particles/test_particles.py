@@ -12,17 +12,17 @@ SILICON = EXAMPLES / "Si.tersoff"
 
 
 def water(**keywords):
-    return particles.system(EXAMPLES / "waters.prmtop", coordinates=EXAMPLES / "waters.rst7", **keywords)
+    return particles.System.read(EXAMPLES / "waters.prmtop", coordinates=EXAMPLES / "waters.rst7", **keywords)
 
 
 def test_jobs_take_the_arrays_as_they_are():
-    system = particles.system(particles.crystal("Si", 1), SILICON)
+    system = particles.crystal("Si", 1).with_potential(SILICON)
     before = particles.energy(system)
     assert before.energy / 8 == pytest.approx(-4.6296, abs=1e-4)
     system.positions[3, 0] += 1e-3
     after = particles.energy(system)
     assert after.energy - before.energy == pytest.approx(-after.forces[3, 0] * 1e-3 / 2, rel=1e-3)
-    same = particles.system(particles.atoms(["Si"] * 8, system.positions, system.cell), SILICON)
+    same = particles.System.from_arrays(["Si"] * 8, system.positions, system.cell).with_potential(SILICON)
     assert particles.energy(same).energy == after.energy
     assert same.masses[0] == 28.0855
     system.positions = system.positions[1:]
@@ -95,7 +95,7 @@ def test_a_trajectory_ends_with_whole_molecules_in_the_cell(tmp_path, name, read
 
 
 def test_the_conductivity_of_a_film(tmp_path):
-    film = particles.system(particles.crystal("Si", 2, film=10), SILICON)
+    film = particles.crystal("Si", 2, film=10).with_potential(SILICON)
     run = particles.md(
         film,
         equilibrate=100,
@@ -113,7 +113,7 @@ def test_the_conductivity_of_a_film(tmp_path):
 
 
 def test_three_bodies_come_round_their_figure_of_eight():
-    start = particles.read_bodies(EXAMPLES / "eight.csv")
+    start = particles.Bodies.read(EXAMPLES / "eight.csv")
     orbits = particles.nbody(start, 6.32591398, snapshot_every=2)
     assert orbits.bodies.positions == pytest.approx(start.positions, abs=1e-7)
     assert orbits.bodies.names == ("a", "b", "c")
