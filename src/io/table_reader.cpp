@@ -84,7 +84,7 @@ bool ends_within_quotes(std::string_view line) {
 
 }  // namespace
 
-TableReader::TableReader(LineReader lines) : lines_(std::move(lines)) {
+TableReader::TableReader(LineReader lines, bool takes_one_number) : lines_(std::move(lines)) {
   std::deque<Line> start;
   for (std::size_t counted = 0; counted < lines_looked_at;) {
     const std::optional<std::string_view> line = next_line();
@@ -96,6 +96,11 @@ TableReader::TableReader(LineReader lines) : lines_(std::move(lines)) {
   }
   ahead_ = std::move(start);
   choose_delimiter();
+  if (takes_one_number &&
+      std::ranges::all_of(ahead_, [&](const Line& line) { return count_numbers(line.text) < 2; })) {
+    least_numbers_ = 1;
+    choose_delimiter();
+  }
   find_first_row();
 }
 
@@ -159,12 +164,13 @@ void TableReader::choose_delimiter() {
     std::size_t fields = 0;
     for (const Line& line : ahead_) {
       const std::size_t count = count_numbers(line.text);
-      numbers += count >= 2 ? count : 0;
-      rows += count >= 2 ? 1 : 0;
-      fields += count >= 2 ? fields_.size() : 0;
+      numbers += count >= least_numbers_ ? count : 0;
+      rows += count >= least_numbers_ ? 1 : 0;
+      fields += count >= least_numbers_ ? fields_.size() : 0;
     }
     // Numbers within text, as in an address, must not make blanks win over a delimiter that cuts every row.
-    const bool only_adds_text = delimiter == ' ' && best != '\t' && most >= 2 * rows && numbers < fields;
+    const bool only_adds_text =
+        delimiter == ' ' && best != '\t' && most >= least_numbers_ * rows && numbers < fields;
     if (numbers > most && !only_adds_text) {
       most = numbers;
       best = delimiter;
@@ -176,7 +182,7 @@ void TableReader::choose_delimiter() {
 void TableReader::find_first_row() {
   std::map<std::size_t, int> rows_by_width;
   for (const Line& line : ahead_) {
-    if (count_numbers(line.text) >= 2) {
+    if (count_numbers(line.text) >= least_numbers_) {
       const int rows = ++rows_by_width[fields_.size()];
       columns_ = rows > rows_by_width[columns_] ? fields_.size() : columns_;
     }
@@ -192,8 +198,9 @@ void TableReader::find_first_row() {
     const bool is_damaged =
         is_full && numbers == 1 && (follows_names || (!fields_[0].empty() && is_missing(fields_[0])));
     follows_names = is_full && numbers == 0 && !fields_.back().empty();
-    const bool is_row = fields_.size() == columns_ ? numbers >= 2 || begins_with_number || is_damaged
-                                                   : numbers >= 2 && begins_with_number;
+    const bool is_row = fields_.size() == columns_
+                            ? numbers >= least_numbers_ || begins_with_number || is_damaged
+                            : numbers >= 2 && begins_with_number;
     if (is_row && columns_ > 0) {
       break;
     }
@@ -211,15 +218,17 @@ void TableReader::choose_names(const std::vector<std::string>& before) {
   for (const std::string& line : before) {
     const bool commented = is_comment(trim(line));
     split(commented ? without_comment_mark(trim(line)) : line);
-    if (fields_.size() + 1 == columns_ && !commented && line.starts_with('"')) {
+    if (fields_.size() + 1 == columns_ && !commented &&
+        (line.starts_with('"') || (delimiter_ == '\t' && columns_ > 2))) {
       fields_.emplace(fields_.begin());  // R writes no name for its column of row names.
     }
     std::vector<std::string_view> words = fields_;
     std::ranges::sort(words);
     words.erase(std::unique(words.begin(), words.end()), words.end());
-    const bool beats_the_last = commented && chosen != nullptr && !is_comment(trim(*chosen))
-                                    ? words.size() > most_words
-                                    : words.size() >= std::max<std::size_t>(most_words, 2);
+    const bool beats_the_last =
+        commented && chosen != nullptr && !is_comment(trim(*chosen))
+            ? words.size() > most_words
+            : words.size() >= std::max(most_words, std::min<std::size_t>(columns_, 2));
     if (fields_.size() == columns_ && beats_the_last) {
       most_words = words.size();
       names_.assign(fields_.begin(), fields_.end());

@@ -18,7 +18,8 @@ namespace headrace::io {
 /// after `#`, `%` or `//`. Lines before the first row of numbers are titles, and one may name the columns.
 class TableReader {
  public:
-  explicit TableReader(LineReader lines);
+  /// With `takes_one_number`, a table in which no row has two numbers is read too.
+  explicit TableReader(LineReader lines, bool takes_one_number = false);
 
   /// Of every row. It is 0 if there is no row with two numbers.
   std::size_t columns() const { return columns_; }
@@ -33,6 +34,8 @@ class TableReader {
   /// Of the current row. Nothing for an empty field, or one such as `NA`. Throws InputError for other text.
   std::optional<double> number(std::size_t column);
 
+  std::string_view field(std::size_t column) const { return fields_[column]; }
+  std::int64_t line_number() const { return line_number_; }
   /// The same as it stands, without the quotes around it.
   std::string text(std::size_t column) const;
 
@@ -62,6 +65,7 @@ class TableReader {
   std::string held_;  ///< The current line, if it came from those or was joined from several.
   std::int64_t line_number_ = 0;
 
+  std::size_t least_numbers_ = 2;  ///< In a row.
   char delimiter_ = ' ';
   std::size_t columns_ = 0;
   std::vector<std::string> names_;

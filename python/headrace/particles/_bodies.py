@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple
 from numpy.typing import ArrayLike
 
 from headrace import _native
-from headrace._arrays import Call
+from headrace._arrays import Call, cpu_session
 from headrace._errors import warn
 from headrace._files import Path, readable_file
 from headrace._run import Run, finished, with_paths
 from headrace._table import Table
-from headrace.particles._system import Reals, host_call, reals, triples
+from headrace.particles._system import Reals, reals, triples
 
 
 class Bodies(NamedTuple):
@@ -26,7 +26,7 @@ class Bodies(NamedTuple):
     @staticmethod
     def read(path: Path) -> Bodies:
         """Read a table with the columns m, x, y, z, vx, vy and vz, and maybe name."""
-        members, notes = _native.particles.read_bodies(host_call().session, readable_file(path))
+        members, notes = _native.particles.read_bodies(cpu_session(), readable_file(path))
         warn(notes)
         return Bodies(*members)
 

@@ -9,15 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from headrace import _native
-from headrace._arrays import Call
+from headrace._arrays import Call, cpu_session
 from headrace._errors import InputError, warn
 from headrace._files import Path, name_or_file, readable_file, writable_file
 
 Reals: TypeAlias = NDArray[np.float64]
-
-
-def host_call() -> Call:
-    return Call({"device": "cpu", "threads": None, "max_memory": None})
 
 
 def triples(values: ArrayLike, name: str) -> Reals:
@@ -142,7 +138,7 @@ class System:
 
     def write(self, path: Path) -> None:
         """Save it as LAMMPS's .data, as extended .xyz, or as AMBER's .rst7."""
-        _native.particles.write(host_call().session, unwrap(self), writable_file(path))
+        _native.particles.write(cpu_session(), unwrap(self), writable_file(path))
 
 
 def wrap(held: _native.particles.System) -> System:
@@ -175,7 +171,7 @@ def _prepare(atoms: System | None, given: dict[str, Any]) -> System:
         "sigma": reals(keywords["sigma"]).tolist(),
     }
     held, notes = _native.particles.prepare(
-        host_call().session, None if atoms is None else unwrap(atoms), keywords
+        cpu_session(), None if atoms is None else unwrap(atoms), keywords
     )
     warn(notes)
     return wrap(held)

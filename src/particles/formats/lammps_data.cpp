@@ -131,7 +131,8 @@ class DataReader {
 
   void read_mass() {
     lines_.require_words(2, "a line of Masses");
-    if ((type_masses_[type_at(0)] = lines_.number(1)) <= 0) {
+    type_masses_[type_at(0)] = lines_.number(1);
+    if (lines_.number(1) <= 0) {
       lines_.fail("a mass must be above 0");
     }
     if (std::string_view comment = lines_.comment();

@@ -51,7 +51,8 @@ class Settings {
     const std::vector<std::string> all = words(key, 3 * count);
     std::vector<Vector> values(all.size() / 3);
     for (int place = 0; place < std::ssize(all); ++place) {
-      if (!std::isfinite(values[place / 3][place % 3] = io::to_number(all[place]).value_or(NAN))) {
+      values[place / 3][place % 3] = io::to_number(all[place]).value_or(NAN);
+      if (!std::isfinite(values[place / 3][place % 3])) {
         lines_->fail(fmt::format("{} in {} is not a finite number", io::quote(all[place]), key));
       }
     }

@@ -51,6 +51,7 @@ void extend(Amber& all, const Amber& more) {
 
 double known_constant(const CrystalOptions& options) {
   std::vector<std::string_view> symbols;
+  symbols.reserve(options.elements.size());
   for (const std::string& name : options.elements) {
     symbols.push_back(symbol_of(element_named(name)));
   }
