@@ -12,13 +12,6 @@ namespace {
 
 constexpr std::array<io::Color, 3> colors{{{31, 104, 172}, {217, 95, 2}, {27, 158, 119}}};
 
-io::Axis axis_over(std::vector<double> values, std::string title) {
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  const auto [least, most] = values.empty() ? std::ranges::minmax({0.0, 1.0}) : std::ranges::minmax(values);
-  const double margin = std::max({0.05 * (most - least), 1e-7 * std::abs(most), most == least ? 1e-3 : 0});
-  return {least - margin, most + margin, std::move(title), io::round_step(most - least + 2 * margin, 6)};
-}
-
 struct Chart {
   std::vector<double> times;
   std::string title;
@@ -34,8 +27,8 @@ void draw(io::Figure& figure, const Chart& chart, int place, const std::string& 
   const io::Panel panel{{120.0 + 520 * (place % 2), 40.0 + 260 * row},
                         380,
                         180,
-                        axis_over(chart.times, time_title),
-                        axis_over(all, "")};
+                        io::axis_over(chart.times, time_title),
+                        io::axis_over(all, "")};
   panel.draw_axes(figure);
   figure.shapes.emplace_back(io::Label{{panel.corner.x, panel.corner.y - 10}, chart.title, 13});
   for (std::size_t number = 0; number < chart.curves.size(); ++number) {
@@ -98,8 +91,8 @@ io::Figure draw_bodies(const NbodyResult& result) {
   const io::Panel panel{{90, 40},
                         600,
                         600,
-                        axis_over({centre.x - reach, centre.x + reach}, "x"),
-                        axis_over({centre.y - reach, centre.y + reach}, "y")};
+                        io::axis_over({centre.x - reach, centre.x + reach}, "x"),
+                        io::axis_over({centre.y - reach, centre.y + reach}, "y")};
   io::Figure figure{730, 700};
   panel.draw_axes(figure);
   figure.shapes.emplace_back(io::Label{{90, 28},

@@ -45,6 +45,34 @@ TEST(ParticleFiles, ReadsLammpssData) {
   }
 }
 
+TEST(ParticleFiles, IgnoresImageFlagsAlongAFreeAxis) {
+  EXPECT_EQ(parse(data, {.potential = silicon, .periodic = parse_boundary("pfp")}).positions[1],
+            (Vector{1, 2, 3}));
+}
+
+TEST(ParticleFiles, WarnsOfAssumedUnitsAndCutoff) {
+  std::string warnings;
+  parse(with(data, "Atoms", "Pair Coeffs\n\n1 0.24 2\n\nAtoms"),
+        {.on_warning = [&](std::string_view warning) { warnings += warning; }});
+  EXPECT_THAT(warnings, testing::HasSubstr("reduced ones are taken"));
+  EXPECT_THAT(warnings, testing::HasSubstr("so 5 is taken"));
+}
+
+TEST(ParticleFiles, WritesDataThatLosesNothing) {
+  System system = parse(with(data, "1 0 0 xy", "6 -9 7 xy"), {.cutoff = 3, .epsilon = {2}, .sigma = {1.05}});
+  std::string text;
+  const Sink sink = [&](std::string_view piece) { text += piece; };
+  write_lammps_data(sink, system);
+  EXPECT_THAT(text, testing::HasSubstr("1 0 1 xy xz yz"));
+  const System copy = parse(text, {});
+  EXPECT_EQ(copy.lennard_jones->epsilon, std::vector{2.0});
+  EXPECT_EQ(copy.lennard_jones->sigma, std::vector{1.05});
+  EXPECT_EQ(copy.lennard_jones->cutoff, 3);
+  EXPECT_LT(length(copy.positions[1] - system.positions[1]), 1e-12);
+  system.masses[0] = 30;
+  EXPECT_THAT([&] { write_lammps_data(sink, system); }, throws_with<InputError>("differ in mass"));
+}
+
 TEST(ParticleFiles, ReadsExtendedXyz) {
   const System system = parse(
       "1\nold\nSi 0 0 0\n2\nenergy=-3 lattice=\"4 0 0 0 5 0 0 0 0\" "

@@ -61,6 +61,21 @@ TEST_P(MdTest, RenewsItsListsInTime) {
   EXPECT_NEAR(result.thermo.column("total").back(), result.thermo.column("total").front(), 0.5);
 }
 
+TEST_P(MdTest, StopsTheDriftThatLangevinLeaves) {
+  const auto drift_after = [&](const System& system, const std::vector<Stage>& stages) {
+    const std::vector<Vector> velocities =
+        md(context(), system, {.stages = stages, .seed = 1}).system.velocities;
+    return length(std::accumulate(velocities.begin(), velocities.end(), Vector())) /
+           static_cast<double>(system.size());
+  };
+  const Stage hot{.steps = 5, .temperature = 1, .thermostat = Thermostat::langevin, .thermostat_time = 0.01};
+  System system = liquid(3);
+  EXPECT_GT(drift_after(system, {hot}), 1e-2);
+  EXPECT_LT(drift_after(system, {hot, {.steps = 2}}), 1e-6);
+  system.velocities.assign(system.size(), {0.5, 0, 0});
+  EXPECT_NEAR(drift_after(system, {{.steps = 2}}), 0.5, 1e-6);
+}
+
 TEST_P(MdTest, GrowsItsListsAsTheCellShrinks) {
   System gas = liquid(3);
   gas.cell = stretched(gas.cell, {1.1, 1.1, 1.1});

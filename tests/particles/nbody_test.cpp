@@ -57,6 +57,23 @@ TEST_P(NbodyTest, TakesTheReferencesStepWithTestParticles) {
   }
 }
 
+TEST_P(NbodyTest, StepsABodyWhosePullsCancel) {
+  Bodies ring = plummer(7, 1);
+  ring.masses.assign(7, 1);
+  ring.positions[0] = ring.velocities[0] = {};
+  for (int body = 1; body < 7; ++body) {
+    const double angle = body * std::numbers::pi / 3;
+    ring.positions[body] = {std::cos(angle), std::sin(angle), 0};
+    ring.velocities[body] = {-std::sin(angle), std::cos(angle), 0};
+  }
+  for (const Precision precision : {Precision::full, Precision::mixed}) {
+    const NbodyResult result = nbody(context(), ring, {.until = 0.5, .precision = precision});
+    EXPECT_NEAR(length(result.bodies.positions[1]), 0.76, 0.01);
+    EXPECT_LT(result.energy_error, 1e-5);
+    EXPECT_LT(result.steps, 5000);
+  }
+}
+
 TEST_P(NbodyTest, ConvergesWithEachIntegratorsOrder) {
   const auto run = [&](const NbodyOptions& options) { return nbody(context(), eight(), options).bodies; };
   const Bodies exact = run({.until = 1.1, .accuracy = 0.01});

@@ -7,6 +7,7 @@
 
 #include "headrace/particles/files.hpp"
 #include "headrace/particles/md.hpp"
+#include "support/errors.hpp"
 #include "support/files.hpp"
 
 namespace headrace::particles {
@@ -31,10 +32,5 @@ double relative_error(const std::vector<Vector>& found, const std::vector<Vector
 /// Compares some forces and the virial's diagonal with central differences of the energy.
 void expect_slopes_of_energy(Context& context, const System& system, const std::vector<int>& atoms,
                              double tolerance);
-
-template <class Error>
-auto throws_with(const std::string& words) {
-  return testing::ThrowsMessage<Error>(testing::HasSubstr(words));
-}
 
 }  // namespace headrace::particles

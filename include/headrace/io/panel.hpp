@@ -18,6 +18,9 @@ struct Axis {
 /// The step of 1, 2 or 5 times a power of ten that cuts a positive span into at most `intervals` parts.
 double round_step(double span, int intervals);
 
+/// With some room around the finite ones.
+Axis axis_over(std::vector<double> values, std::string title);
+
 /// A rectangle of a figure with two linear axes, the vertical one rising.
 struct Panel {
   Point corner;  ///< Top left.

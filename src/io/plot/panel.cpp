@@ -82,6 +82,13 @@ double round_step(double span, int intervals) {
   return 10 * power;
 }
 
+Axis axis_over(std::vector<double> values, std::string title) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  const auto [least, most] = values.empty() ? std::ranges::minmax({0.0, 1.0}) : std::ranges::minmax(values);
+  const double margin = std::max({0.05 * (most - least), 1e-7 * std::abs(most), most == least ? 1e-3 : 0});
+  return {least - margin, most + margin, std::move(title), round_step(most - least + 2 * margin, 6)};
+}
+
 Point Panel::locate(double x, double y) const {
   return {.x = corner.x + (width * (x - horizontal.low) / (horizontal.high - horizontal.low)),
           .y = corner.y + (height * (vertical.high - y) / (vertical.high - vertical.low))};

@@ -29,6 +29,10 @@ Vector Bath::pressure_of(const Totals& totals, const Cell& cell) const {
          (vector_at(totals, group_stress_total) + vector_at(totals, virial_total));
 }
 
+Vector Bath::drift_of(const Totals& totals) const {
+  return (1 / (constants_.inertia * mass_)) * vector_at(totals, momentum_total);
+}
+
 std::vector<Vector> Bath::draw_velocities(const Random& random) const {
   std::vector<Vector> velocities(system_->size());
   Vector momentum;
@@ -75,7 +79,7 @@ void Bath::couple(Move& move, std::int64_t step, const Totals& totals, const Cel
 /// push.
 void Bath::rescale_velocities(Move& move, double energy, const Totals& totals, Random random) const {
   const Vector momentum = vector_at(totals, momentum_total);
-  move.drift = (keeps_momentum_ ? 1 / (constants_.inertia * mass_) : 0) * momentum;
+  move.drift = keeps_momentum_ ? drift_of(totals) : Vector();
   const double kinetic = totals[kinetic_total] - dot(momentum, move.drift) / 2;
   const double memory = std::exp(-Plan::coupling_steps * *stage_->step / *stage_->thermostat_time);
   const double fresh = (1 - memory) * energy / 2;

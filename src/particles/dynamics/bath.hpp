@@ -16,6 +16,11 @@ class Bath {
   Vector pressure_of(const Totals& totals, const Cell& cell) const;
   double density_of(const Cell& cell) const { return constants_.density * mass_ / cell.volume(); }
 
+  /// No friction or restraint acts on the centre of mass.
+  bool keeps_momentum() const { return keeps_momentum_; }
+  /// The velocity of the centre of mass.
+  Vector drift_of(const Totals& totals) const;
+
   /// Maxwell's, but not yet at exactly the temperature.
   std::vector<Vector> draw_velocities(const Random& random) const;
 

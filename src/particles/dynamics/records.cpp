@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "headrace/kernel/fields.hpp"
-#include "headrace/particles/files.hpp"
+#include "particles/formats/formats.hpp"
 
 namespace headrace::particles {
 namespace {
@@ -88,7 +88,9 @@ void Records::finish(MdResult& result) const {
   result.thermo = {columns, thermo_->table().values};
   result.headings = thermo_->table().names;
   const System& last = result.system;
-  const char* const name = last.amber ? "final.rst7" : last.cell.is_periodic() ? "final.data" : "final.xyz";
+  const char* const name = last.amber                                            ? "final.rst7"
+                           : last.cell.is_periodic() && has_masses_by_type(last) ? "final.data"
+                                                                                 : "final.xyz";
   folder_.write(name, [&](io::Output& output) { write_system(output, last, system_format_of(name)); });
   if (result.conductivity) {
     folder_.write("conductivity.csv", [&](io::Output& output) {

@@ -47,6 +47,14 @@ bool Runner::begin(std::optional<std::uint64_t> seed) {
   return false;
 }
 
+/// A drift in the input is the user's, but it would count as a heat current. One that an earlier stage left
+/// is noise.
+bool Runner::starts_without_drift() const {
+  return stage().conductivity != ConductivityMethod::none ||
+         (now_.stage > 0 &&
+          !Bath(*system_, plan_->stages[now_.stage - 1], engine_.rigging()).keeps_momentum());
+}
+
 void Runner::warm_up(const Bath& bath) {
   if (stage().temperature && (now_.is_at_rest || stage().thermostat == Thermostat::none)) {
     engine_.set_velocities(bath.draw_velocities(Random(now_.seed).branch(-2 - std::int64_t{now_.stage})));
@@ -54,6 +62,10 @@ void Runner::warm_up(const Bath& bath) {
     engine_.look({});
     const double drawn = bath.temperature_of(engine_.totals()[kinetic_total]);
     engine_.move({.keep = drawn > 0 ? std::sqrt(*stage().temperature / drawn) : 0});
+    engine_.catch_up();
+  } else if (bath.keeps_momentum() && !stage().minimises && starts_without_drift()) {
+    engine_.look({});
+    engine_.move({.drift = bath.drift_of(engine_.totals())});
     engine_.catch_up();
   }
   now_.is_at_rest = stage().minimises;

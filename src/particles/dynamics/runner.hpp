@@ -43,6 +43,7 @@ class Runner {
 
   bool begin(std::optional<std::uint64_t> seed);
   void run_stages(bool resumes);
+  bool starts_without_drift() const;
   void warm_up(const Bath& bath);
   void minimise(const Bath& bath);
   void integrate(const Bath& bath);

@@ -22,6 +22,7 @@ struct Configuration {
       false;  ///< Whether the velocities are in the time of the units, which for LAMMPS's `real` is fs.
   std::map<std::array<int, 2>, std::vector<double>> pair_coefficients{};
   std::vector<std::string> notes{};
+  std::vector<Vector> images{};  ///< How many cells each atom has crossed. A free axis ignores them.
 };
 
 System read_system(io::Input input, const SystemOptions& options, const Cancellation& cancellation);
@@ -56,6 +57,8 @@ inline constexpr double amber_speed = 20.455;
 
 /// Gives `sink` the text in pieces.
 using Sink = std::function<void(std::string_view)>;
+/// A data file can hold no others.
+bool has_masses_by_type(const System& system);
 void write_lammps_data(const Sink& sink, const System& system);
 void write_rst7(const Sink& sink, const System& system);
 /// `more` is added to the second line.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "particles/formats/formats.hpp"
 #include "particles/formats/words.hpp"
@@ -167,6 +168,7 @@ class DataReader {
 
   void read_atoms(std::string style) {
     std::vector<Vector> positions;
+    std::vector<Vector> images;
     std::vector<int> types;
     std::vector<std::int64_t> ids;
     each_line(atoms_, "Atoms", [&] {
@@ -185,9 +187,9 @@ class DataReader {
       ids.push_back(lines_.whole(0, 1, INT64_MAX));
       types.push_back(type_at(has_molecule ? 2 : 1));
       positions.push_back(lines_.vector(first));
-      for (std::size_t axis = 0; first + 3 + axis < lines_.size(); ++axis) {
-        positions.back() += static_cast<double>(lines_.whole(first + 3 + axis, -1'000'000, 1'000'000)) *
-                            system_.cell.edges[axis];
+      Vector& image = images.emplace_back();
+      for (int axis = 0; first + 3 + axis < lines_.size(); ++axis) {
+        image[axis] = static_cast<double>(lines_.whole(first + 3 + axis, -1'000'000, 1'000'000));
       }
     });
     std::vector<int> order(atoms_);
@@ -200,6 +202,7 @@ class DataReader {
       system_.ids.push_back(ids[atom]);
       system_.types.push_back(types[atom]);
       system_.positions.push_back(positions[atom]);
+      result_.images.push_back(images[atom]);
     }
   }
 
@@ -230,14 +233,51 @@ class DataReader {
   std::map<std::string, int, std::less<>> labels_;
 };
 
+/// The same lattice, with no tilt beyond half an edge: LAMMPS refuses more.
+Cell least_tilted(Cell cell) {
+  const Basis axes = standard_axes(cell);
+  for (const auto& [edge, along] : {std::pair(2, 1), {2, 0}, {1, 0}}) {
+    if (cell.periodic[edge] && cell.periodic[along]) {
+      const double tilt = dot(cell.edges[edge], axes[along]) / dot(cell.edges[along], axes[along]);
+      cell.edges[edge] -= std::nearbyint(tilt) * cell.edges[along];
+    }
+  }
+  return cell;
+}
+
+std::string coefficients_of(const LennardJones& field, int types) {
+  std::string text = "\nPairIJ Coeffs # lj/cut\n\n";
+  for (int one = 0; one < types; ++one) {
+    for (int other = one; other < types; ++other) {
+      text += fmt::format("{} {} {} {} {}\n", one + 1, other + 1, field.epsilon[one * types + other],
+                          field.sigma[one * types + other], field.cutoff);
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 Configuration read_lammps_data(io::LineReader& lines) {
   return DataReader(lines).read();
 }
 
+bool has_masses_by_type(const System& system) {
+  std::vector<std::optional<double>> masses(system.type_names.size());
+  for (std::int64_t atom = 0; atom < system.size(); ++atom) {
+    const double mass = system.masses[atom];
+    if (std::exchange(masses[system.types[atom]], mass).value_or(mass) != mass) {
+      return false;
+    }
+  }
+  return true;
+}
+
 void write_lammps_data(const Sink& sink, const System& system) {
-  const Cell& cell = system.cell;
+  if (!has_masses_by_type(system)) {
+    throw InputError("atoms of one type differ in mass, which a data file cannot hold; write extended XYZ");
+  }
+  const Cell cell = least_tilted(system.cell);
   const Basis axes = standard_axes(cell);
   const Basis edges{project(axes, cell.edges[0]), project(axes, cell.edges[1]), project(axes, cell.edges[2])};
   const Vector origin = project(axes, cell.origin);
@@ -260,6 +300,9 @@ void write_lammps_data(const Sink& sink, const System& system) {
         first < system.size() ? system.masses[first] : std::max(mass_of(element_named(name)), 1.0);
     head +=
         fmt::format("{} {}{}\n", type + 1, mass, element_named(name) > 0 ? fmt::format(" # {}", name) : "");
+  }
+  if (system.lennard_jones) {
+    head += coefficients_of(*system.lennard_jones, static_cast<int>(system.type_names.size()));
   }
   sink(head + "\nAtoms # atomic\n\n");
   const Basis duals = duals_of(cell);

@@ -7,6 +7,7 @@
 
 #include "headrace/core/error.hpp"
 #include "headrace/io/text.hpp"
+#include "particles/system/cell.hpp"
 #include "particles/system/checks.hpp"
 #include "particles/system/elements.hpp"
 
@@ -145,6 +146,9 @@ void set_lennard_jones(Configuration& configuration, const SystemOptions& option
     }
   }
   field.cutoff = cutoff.value_or(2.5 * std::ranges::max(field.sigma));
+  if (!cutoff && !configuration.pair_coefficients.empty()) {
+    warn(options, fmt::format("the file's coefficients have no cutoff, so {:g} is taken", field.cutoff));
+  }
   configuration.system.lennard_jones = std::move(field);
 }
 
@@ -178,6 +182,16 @@ System with_potential(Configuration configuration, const SystemOptions& options)
     throw InputError("the file does not tell the units for Lennard-Jones; give them as lj, metal or real");
   }
   system.cell.periodic = options.periodic.value_or(system.cell.periodic);
+  const std::array<bool, 3>& periodic = system.cell.periodic;
+  const Vector wraps{periodic[0] ? 1.0 : 0, periodic[1] ? 1.0 : 0, periodic[2] ? 1.0 : 0};
+  for (std::size_t atom = 0; atom < configuration.images.size(); ++atom) {
+    system.positions[atom] += combine(system.cell.edges, wraps * configuration.images[atom]);
+  }
+  if (!is_tersoff && !options.units && !configuration.units &&
+      std::ranges::any_of(system.masses, [](double mass) { return mass > 3; })) {
+    warn(options,
+         "the file does not tell its units, so reduced ones are taken; for others give metal or real");
+  }
   system.tersoff.reset();
   system.lennard_jones.reset();
   check_atoms(system);

@@ -63,7 +63,9 @@ HEADRACE_KERNEL inline double next_step(const StepJob<T>& job, const Body& befor
   const double first = step * length(after.jerk);
   const double second = length(6 * change + step * (2 * before.jerk + 4 * after.jerk));
   const double third = length(12 * change + (6 * step) * (before.jerk + after.jerk));
-  const double size = length(after.acceleration);
+  // Where the pulls cancel, as in the middle of a ring, all that is left is rounding.
+  const double size =
+      length(after.acceleration) + job.scales.acceleration * (std::is_same_v<T, float> ? 0x1p-16 : 0x1p-32);
   // Over a step that is much too short the higher ones are only rounding, and would shorten it further.
   const double floor = size / first / (std::is_same_v<T, float> ? 16 : 1024);
   const double wanted =
