@@ -7,7 +7,7 @@ headrace_require_compiler()
 project(headrace VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "GPU-accelerated scientific computing")
 
 # Every module, each after those that it uses.
-set(HEADRACE_ALL_MODULES seq geometry terrain phylo linalg flow particles)
+set(HEADRACE_ALL_MODULES seq geometry terrain phylo linalg flow particles mining)
 
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake/find)
 include(cmake/Options.cmake)

@@ -15,3 +15,4 @@ headrace_add_example(linalg linalg/cantilever.cpp EXPECT "first mode at 254.4 Hz
 headrace_add_example(flow flow/heat.cpp EXPECT "the middle is at 25.0 degrees")
 headrace_add_example(flow flow/dam_break.cpp ARGUMENTS examples/flow/gully.asc EXPECT "reach a depth of")
 headrace_add_example(particles particles/expansion.cpp ARGUMENTS examples/particles/Si.tersoff EXPECT "at 1200 K the lattice constant is 5.4[78]")
+headrace_add_example(mining mining/neighbours.cpp ARGUMENTS examples/mining/fruit.csv EXPECT "12 are like lemon")

@@ -54,6 +54,7 @@ bench        libqhull-dev          header:libqhull_r
 bench        libwfa2-dev           header:wfa2lib
 bench-extra  fasta3                program:ssearch36
 bench-extra  gdal-bin              program:gdal_grid
+bench-extra  lammps                program:lmp
 bench-extra  libhyperscan-dev      header:hs/hs.h
 bench-extra  libmetis-doc          path:/usr/share/doc/libmetis-dev/examples/graphs
 bench-extra  mmseqs2-examples      path:/usr/share/doc/mmseqs2/example-data/DB.fasta.gz

@@ -24,27 +24,30 @@ double rise_of(const std::vector<double>& values) {
   return 12 * sum / (count * (count + 1));
 }
 
+/// The energy mostly wanders as atoms cross the cutoff, so this is the root mean square of several runs.
 void measure_drift(Trial& trial, const particles::System& lattice, double temperature,
                    const std::string& unit, double scale) {
   Context context = trial.cpu(1);
-  constexpr std::int64_t steps = 50000;
-  const MdResult warm =
-      particles::md(context, lattice, {.stages = {{.steps = 5000, .temperature = temperature}}, .seed = 1});
-  const auto drift = [&](const std::vector<double>& totals) {
-    return std::abs(rise_of(totals)) * scale / static_cast<double>(lattice.size());
+  constexpr std::int64_t steps = 20000;
+  constexpr std::uint64_t runs = 6;
+  std::array<double, 3> drifts{};
+  const auto add = [&](int which, const std::vector<double>& totals) {
+    drifts[which] = std::hypot(
+        drifts[which], rise_of(totals) * scale / static_cast<double>(lattice.size()) / std::sqrt(runs));
   };
-  const Peer peer{"LAMMPS", drift(run_lammps(warm.system, steps).totals)};
-  for (const Precision precision : {Precision::mixed, Precision::full}) {
-    const MdResult result =
-        particles::md(context, warm.system,
-                      {.stages = {{.steps = steps}}, .precision = precision, .thermo_every = steps / 100});
-    trial.report({precision == Precision::mixed ? "mixed" : "double",
-                  drift(result.thermo.column("total")),
-                  unit,
-                  true,
-                  {},
-                  {peer}});
+  for (std::uint64_t seed = 1; seed <= runs; ++seed) {
+    const MdResult warm = particles::md(
+        context, lattice, {.stages = {{.steps = 2000, .temperature = temperature}}, .seed = seed});
+    add(2, run_lammps(warm.system, steps).totals);
+    for (const Precision precision : {Precision::mixed, Precision::full}) {
+      add(precision == Precision::mixed ? 0 : 1,
+          particles::md(context, warm.system,
+                        {.stages = {{.steps = steps}}, .precision = precision, .thermo_every = steps / 100})
+              .thermo.column("total"));
+    }
   }
+  trial.report({"mixed", drifts[0], unit, true, {}, {{"LAMMPS", drifts[2]}}});
+  trial.report({"double", drifts[1], unit, true, {}, {{"LAMMPS", drifts[2]}}});
 }
 
 void measure_protein_drift(Trial& trial) {
@@ -118,13 +121,13 @@ void compare_conductivities(Trial& trial) {
 }  // namespace
 
 std::vector<Benchmark> accuracy_of_particles() {
-  return {{"particles/known/drift/silicon", "512 atoms at 1000 K for 50 ps",
-           [](Trial& trial) { measure_drift(trial, silicon(4), 1000, "ueV/atom/ns", 1e6 / 0.05); }},
+  return {{"particles/known/drift/silicon", "512 atoms at 1000 K for 20 ps",
+           [](Trial& trial) { measure_drift(trial, silicon(4), 1000, "ueV/atom/ns", 1e6 / 0.02); }},
           {"particles/known/drift/lennard-jones", "A liquid of 864 atoms, shifted",
            [](Trial& trial) {
              particles::System system = lennard_jones_solid(6);
              system.lennard_jones->shift = true;
-             measure_drift(trial, system, 1.44, "1e-6 epsilon/atom/tau", 1e6 / 250);
+             measure_drift(trial, system, 1.44, "1e-6 epsilon/atom/tau", 1e6 / 100);
            }},
           {"particles/known/drift/protein", "Trpzip2 in water for 200 ps", measure_protein_drift},
           {"particles/known/water", "TIP3P at 25 C and 1 atm", measure_density},

@@ -45,16 +45,15 @@ LammpsRun run_lammps(const particles::System& system, std::int64_t steps) {
   data.commit();
   const std::string field =
       system.tersoff
-          ? fmt::format("pair_style tersoff\npair_coeff * * {} Si\nneighbor 1.0 bin", potential().string())
-          : fmt::format(
-                "pair_style lj/cut/opt 2.5\npair_coeff * * 1 1\npair_modify shift {}\nneighbor 0.4 bin",
-                system.lennard_jones->shift ? "yes" : "no");
+          ? fmt::format("pair_coeff * * {} Si\nneighbor 1.0 bin", potential().string())
+          : fmt::format("pair_modify shift {}\nneighbor 0.4 bin", system.lennard_jones->shift ? "yes" : "no");
   std::ofstream(folder / "input") << fmt::format(
-      "units {}\nread_data {}\n{}\nneigh_modify every 1 delay 0 check yes\nfix 1 all nve\nthermo_style "
+      "units {}\npair_style {}\nread_data {}\n{}\nneigh_modify every 1 delay 0 check yes\nfix 1 all "
+      "nve\nthermo_style "
       "custom etotal\n"
       "thermo_modify norm no format float %.12g\nthermo {}\nrun {}\n",
-      system.tersoff ? "metal" : "lj", (folder / "start.data").string(), field,
-      std::max<std::int64_t>(steps / 100, 100), steps);
+      system.tersoff ? "metal" : "lj", system.tersoff ? "tersoff" : "lj/cut/opt 2.5",
+      (folder / "start.data").string(), field, std::max<std::int64_t>(steps / 100, 100), steps);
   const std::string output = run_program({"lmp", "-log", "none", "-in", folder / "input"}).output;
   std::istringstream words(output.substr(output.find("TotEng") + 6));
   LammpsRun run{};

@@ -7,6 +7,7 @@ add_library(headrace_frame STATIC
   dispatch.cpp
   failure.cpp
   figures.cpp
+  files.cpp
   help.cpp
   interrupts.cpp
   invocation.cpp

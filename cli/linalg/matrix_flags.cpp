@@ -75,14 +75,6 @@ Flag format_flag(std::optional<DenseFormat>& format) {
           .set = store(format, one_of(formats))};
 }
 
-Flag plot_flag(std::optional<std::filesystem::path>& path, std::string_view what) {
-  return {.name = "--plot",
-          .value = "FILE",
-          .help = fmt::format("Draw {}, as .png or .svg", what),
-          .by_default = "none",
-          .set = store(path)};
-}
-
 Flag tolerance_flag(std::optional<double>& tolerance, std::string help, std::string by_default) {
   return {.name = "--tol",
           .value = "NUMBER",
@@ -122,26 +114,11 @@ linalg::DenseMatrix read_columns(Invocation& invocation, const std::filesystem::
   return array;
 }
 
-Paths checked_inputs(const Paths& paths) {
-  if (std::ranges::count(paths, "-") > 1) {
-    throw UsageError("only one input can be standard input");
-  }
-  return paths;
-}
-
 void write_array(Invocation& invocation, io::Output* output, const linalg::DenseMatrix& array,
                  std::optional<DenseFormat> format, bool single) {
   if (output != nullptr) {
     write_dense(invocation.cpu(), *output, array, format.value_or(linalg::dense_format_of(output->name())),
                 single);
-  }
-}
-
-PlotFile::PlotFile(Invocation& invocation, const std::optional<std::filesystem::path>& path,
-                   const Paths& inputs) {
-  if (path) {
-    format_ = io::image_format_of(*path);
-    output_ = &invocation.open_output(*path, inputs);
   }
 }
 

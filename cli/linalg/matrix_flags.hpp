@@ -9,21 +9,17 @@
 #include <utility>
 #include <vector>
 
-#include "frame/command.hpp"
-#include "headrace/io/figure.hpp"
+#include "frame/files.hpp"
 #include "headrace/linalg/files.hpp"
 #include "headrace/linalg/spmv.hpp"
 
 namespace headrace::cli {
-
-using Paths = std::vector<std::filesystem::path>;
 
 Argument matrix_argument(std::filesystem::path& path, std::string name = "A");
 Flag precision_flag(bool& single);
 Flag storage_flag(linalg::Storage& storage);
 Flag block_flag(int& block, std::string help);
 Flag format_flag(std::optional<linalg::DenseFormat>& format);
-Flag plot_flag(std::optional<std::filesystem::path>& path, std::string_view what);
 Flag tolerance_flag(std::optional<double>& tolerance, std::string help, std::string by_default);
 Flag iterations_flag(std::int64_t& iterations);
 
@@ -34,25 +30,9 @@ linalg::MatrixFile read_matrix(Invocation& invocation, const std::filesystem::pa
 linalg::DenseMatrix read_columns(Invocation& invocation, const std::filesystem::path& path, std::int64_t rows,
                                  std::string_view name);
 
-/// Throws UsageError if more than one is standard input.
-Paths checked_inputs(const Paths& paths);
-
 /// To an output that may be null, in the format that was asked for or that its name says.
 void write_array(Invocation& invocation, io::Output* output, const linalg::DenseMatrix& array,
                  std::optional<linalg::DenseFormat> format, bool single);
-
-/// A picture's file, which is opened before the work.
-class PlotFile {
- public:
-  PlotFile(Invocation& invocation, const std::optional<std::filesystem::path>& path, const Paths& inputs);
-
-  bool is_wanted() const { return output_ != nullptr; }
-  void write(const io::Figure& figure) const { output_->write(io::render(figure, format_)); }
-
- private:
-  io::ImageFormat format_ = io::ImageFormat::svg;
-  io::Output* output_ = nullptr;
-};
 
 /// Throws InputError if the largest is outside single precision's range, and warns if others are.
 std::vector<float> to_single(Invocation& invocation, const std::vector<double>& values);

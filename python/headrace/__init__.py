@@ -8,7 +8,8 @@ array([1, 2, 3])
 
 `headrace.seq` has the jobs on sequences, `headrace.geometry` convex hulls, `headrace.terrain` the jobs on
 elevation models, `headrace.phylo` Bayesian phylogenetics, `headrace.linalg` sparse and dense linear
-algebra, `headrace.flow` stencils and flows on grids, and `headrace.particles` molecular dynamics and gravity.
+algebra, `headrace.flow` stencils and flows on grids, `headrace.particles` molecular dynamics and gravity,
+and `headrace.mining` clusters, neighbours, itemsets and correlations.
 `headrace.core` has the primitives on arrays, which are also here.
 Every job takes these keywords:
 
@@ -28,7 +29,7 @@ from headrace._errors import Error, InputError, InputWarning, OutOfMemoryError, 
 
 TYPE_CHECKING = False  # Importing it from `typing` would take longer than all the rest.
 if TYPE_CHECKING:
-    from headrace import core, flow, geometry, linalg, particles, phylo, seq, terrain
+    from headrace import core, flow, geometry, linalg, mining, particles, phylo, seq, terrain
     from headrace._devices import Cpu, Devices, Gpu, devices, release_memory
     from headrace._table import Table
     from headrace.core import argsort, compact, compact_indices, reduce, scan, sort, sort_pairs, top_k
@@ -53,6 +54,7 @@ __all__ = [
     "flow",
     "geometry",
     "linalg",
+    "mining",
     "particles",
     "phylo",
     "reduce",

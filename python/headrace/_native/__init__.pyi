@@ -4,6 +4,7 @@ from headrace._native import core as core
 from headrace._native import flow as flow
 from headrace._native import geometry as geometry
 from headrace._native import linalg as linalg
+from headrace._native import mining as mining
 from headrace._native import particles as particles
 from headrace._native import phylo as phylo
 from headrace._native import seq as seq

@@ -170,9 +170,7 @@ def _prepare(atoms: System | None, given: dict[str, Any]) -> System:
         "epsilon": reals(keywords["epsilon"]).tolist(),
         "sigma": reals(keywords["sigma"]).tolist(),
     }
-    held, notes = _native.particles.prepare(
-        cpu_session(), None if atoms is None else unwrap(atoms), keywords
-    )
+    held, notes = _native.particles.prepare(cpu_session(), None if atoms is None else unwrap(atoms), keywords)
     warn(notes)
     return wrap(held)
 

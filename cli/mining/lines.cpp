@@ -1,0 +1,73 @@
+#include "mining/lines.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+
+#include "headrace/core/integers.hpp"
+#include "headrace/io/file_names.hpp"
+#include "headrace/io/npy.hpp"
+#include "headrace/io/pieces.hpp"
+
+namespace headrace::cli {
+
+void write_lines(Invocation& invocation, io::Output* output, std::int64_t count,
+                 const std::function<void(std::string&, std::int64_t)>& add) {
+  constexpr std::int64_t piece_lines = 4096;
+  const auto lines_of = [&](std::int64_t piece) {
+    std::string text;
+    for (std::int64_t line = piece * piece_lines; line < std::min(count, (piece + 1) * piece_lines); ++line) {
+      add(text, line);
+    }
+    return text;
+  };
+  if (output != nullptr && count <= piece_lines) {
+    output->write(lines_of(0));
+  } else if (output != nullptr) {
+    io::for_pieces_in_order(invocation.cpu(), ceil_div(count, piece_lines), lines_of,
+                            [&](const std::string& text) { output->write(text); });
+  }
+}
+
+void write_npy(io::Output& output, io::NumberType type, std::vector<std::int64_t> shape,
+               std::span<const std::byte> bytes) {
+  output.write(io::format_npy_header({type, std::endian::native, false, std::move(shape)}));
+  output.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+std::string quoted_for(std::string_view delimiters, const std::string& name) {
+  if (name.find_first_of(delimiters) == std::string::npos && name.find('"') == std::string::npos) {
+    return name;
+  }
+  std::string field = "\"";
+  for (const char character : name) {
+    field.append(character == '"' ? 2 : 1, character);
+  }
+  return field + '"';
+}
+
+void write_ranking(Invocation& invocation, io::Output* output, const mining::Ranking& ranking,
+                   const mining::Table& base, const mining::Table* queries) {
+  const std::string extension = output != nullptr ? io::extension_of(output->name()) : "";
+  const std::int64_t count = ranking.count;
+  std::vector<std::int64_t> rows(ranking.rows.size());
+  std::ranges::transform(ranking.rows, rows.begin(), [&](std::int64_t row) { return base.number_of(row); });
+  if (extension == ".npy") {
+    write_npy(*output, io::NumberType::int64, {std::ssize(rows) / count, count},
+              std::as_bytes(std::span(rows)));
+  } else if (extension == ".ivecs") {
+    std::vector<std::int32_t> vector(count + 1, static_cast<std::int32_t>(count));
+    for (auto first = rows.begin(); first != rows.end(); first += count) {
+      std::copy_n(first, count, vector.begin() + 1);
+      output->write({reinterpret_cast<const char*>(vector.data()), 4 * vector.size()});
+    }
+  } else {
+    write_lines(invocation, output, std::ssize(rows), [&](std::string& text, std::int64_t line) {
+      fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}\t{}\t{}\t{}\n"),
+                     queries != nullptr ? queries->number_of(line / count) : line / count, line % count + 1,
+                     rows[line], ranking.values[line]);
+    });
+  }
+}
+
+}  // namespace headrace::cli

@@ -1,0 +1,72 @@
+#include "mining/formats/readers.hpp"
+#include "mining/reference.hpp"
+
+namespace headrace::mining {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Table table_of(const std::string& text, const TableOptions& options = {}, std::string_view extension = "") {
+  return read_table(io::Input::from_memory("file", text), extension, options);
+}
+
+std::string spelt(const std::string& text, const BasketOptions& options = {}) {
+  Context context({.device = Device::cpu()});
+  const Baskets baskets = read_baskets(context.cpu(), io::Input::from_memory("file", text), options);
+  std::string all;
+  for (std::int64_t basket = 0; basket < baskets.size(); ++basket) {
+    for (const Item item : baskets[basket]) {
+      all.append(baskets.names[item]).append("+");
+    }
+    all.back() = '|';
+  }
+  return all;
+}
+
+TEST(MiningFiles, FindsHeadersAndNames) {
+  EXPECT_EQ(table_of("1,2\n3,4\n").rows, 2);
+  EXPECT_EQ(table_of("1,2\n3,4\n", {.has_header = true}).column_names, (Names{"1", "2"}));
+  EXPECT_EQ(table_of("gene\ta\tb\n17\t1\t2\n").row_names, Names{"17"});
+  EXPECT_EQ(table_of("gene\ta\tb\n17\t1\t2\n", {.has_row_names = false}).columns, 3);
+  EXPECT_EQ(table_of(",0,1\n0,5,6\n").matrix().at(0, 1), 6);
+  const Table turned =
+      table_of("id;a;b;c\nx;1,5;2;3\ny;4;5;6\n", {.columns = {"C", "2-3"}, .transpose = true});
+  EXPECT_EQ(turned.row_names, (Names{"c", "a", "b"}));
+  EXPECT_EQ(turned.matrix().at(1, 0), 1.5);
+  EXPECT_EQ(table_of("a,b,\n1,2,\n").columns, 2);
+  EXPECT_EQ(table_of("0.1\n").matrix().at(0, 0), 0.1);
+}
+
+TEST(MiningFiles, NeverTakesTextOrNothingForZero) {
+  const std::string text = "a,b\n1,2\n3,NA\n4,\n5,6\n";
+  EXPECT_THAT([&] { table_of(text); }, throws_with<InputError>("file:3: the value in column 'b' is missing"));
+  EXPECT_THAT([&] { table_of("a,b\n1,2\n3,x\n", {.missing = Missing::drop}); },
+              throws_with<InputError>("file:3"));
+  EXPECT_THAT([&] { table_of(text, {.columns = {"3"}}); }, throws_with<InputError>("no column '3'"));
+  EXPECT_THROW(table_of("id\ta\tb\nx\tabout 1\t2\ny\t3\t4\nz\t5\t6\n"), InputError);
+  const Table table = table_of(text, {.missing = Missing::drop});
+  EXPECT_EQ(table.dropped, (std::vector<std::int64_t>{1, 2}));
+  EXPECT_EQ(table.number_of(1), 3);
+}
+
+TEST(MiningFiles, RefusesVectorsThatAreCutOff) {
+  const std::string two("\2\0\0\0\7\10\2\0\0\0\11\12", 12);
+  EXPECT_EQ(table_of(two, {}, ".bvecs").matrix().at(1, 1), 10);
+  EXPECT_THROW(table_of(two.substr(0, 11), {}, ".bvecs"), InputError);
+}
+
+TEST(MiningFiles, StandardisesAConstantColumnToZero) {
+  Table table = table_of("0.1,1\n0.1,3\n");
+  standardize(table, scaling_of(table));
+  EXPECT_EQ(values_of(table), (std::vector<double>{0, -1, 0, 1}));
+}
+
+TEST(MiningFiles, ReadsEachLayoutOfBaskets) {
+  EXPECT_EQ(spelt("1 20 \r\n0\r\n"), "1+20|0|");
+  EXPECT_EQ(spelt("sep=,\nwhole milk,\"a, b\",\ncream ,,\n"), "whole milk+a, b|cream|");
+  EXPECT_EQ(spelt("order,item\n7,a\n8,b\n7,c\n"), "a+c|b|");
+  EXPECT_EQ(spelt("n,what,who\n1,a,x\n1,b,x\n", {.columns = {"who", "what"}}), "a+b|");
+}
+
+}  // namespace
+}  // namespace headrace::mining
