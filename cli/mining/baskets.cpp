@@ -25,6 +25,8 @@ constexpr Choices<ItemsetAlgorithm, 3> algorithms{{{"auto", ItemsetAlgorithm::au
 constexpr Choices<RuleOrder, 3> orders{
     {{"lift", RuleOrder::lift}, {"confidence", RuleOrder::confidence}, {"support", RuleOrder::support}}};
 
+constexpr Choices<bool, 2> treatments{{{"error", false}, {"drop", true}}};
+
 /// A bare 1 could mean one basket, one in a hundred, or all.
 Share parse_support(std::string_view text) {
   if (io::to_number(text).value_or(0) >= 1) {
@@ -78,7 +80,12 @@ class BasketCommand : public Command {
                  .by_default = "auto",
                  .set = store(reading_.format, one_of(formats))},
                 columns_flag(reading_.columns, "For pairs, the order's and the item's", "the first two"),
-                header_flag(reading_.has_header)}};
+                header_flag(reading_.has_header),
+                {.name = "--missing",
+                 .value = "NAME",
+                 .help = "error, or drop for the pairs that lack an order or an item",
+                 .by_default = "error",
+                 .set = store(reading_.drops_missing, one_of(treatments))}}};
   }
 
   /// Returns the output.

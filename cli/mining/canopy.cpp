@@ -100,7 +100,9 @@ class CanopyCommand : public Command {
       }
     }
     const auto clustered = std::count(is_clustered.begin(), is_clustered.end(), true);
-    const std::size_t filtered = result.rare_genes.size() + result.dominated_genes.size();
+    std::vector<std::int32_t> dropped;
+    std::ranges::set_union(result.rare_genes, result.dominated_genes, std::back_inserter(dropped));
+    const std::size_t filtered = dropped.size();
     invocation.note(fmt::format("{} clusters hold {} of {} genes; the filters dropped {}", sizes.size(),
                                 clustered, table.rows, filtered));
     invocation.figures().add("clusters", sizes.size());

@@ -59,19 +59,23 @@ void write_centres(io::Output& output, const Table& table, std::vector<double> c
   if (io::extension_of(output.name()) == ".npy") {
     return write_npy(output, io::NumberType::float64, {count, columns}, std::as_bytes(std::span(centres)));
   }
-  output.write("id");
+  const std::string_view mark = io::extension_of(output.name()) == ".tsv" ? "\t" : ",";
+  const auto write_row = [&](std::string_view name, const auto& values) {
+    output.write(fmt::format("{}{}{}\n", name, mark, fmt::join(values, mark)));
+  };
+  std::vector<std::string> names(columns);
   for (std::int64_t column = 0; column < columns; ++column) {
-    output.write(fmt::format(",{}", table.column_names.empty()
-                                        ? fmt::format("x{}", column + 1)
-                                        : quoted_for(",", table.column_names[column])));
+    names[column] = table.column_names.empty() ? fmt::format("x{}", column + 1)
+                                               : quoted_for(mark, table.column_names[column]);
   }
+  write_row("id", names);
   for (std::int64_t centre = 0; centre < count; ++centre) {
-    output.write(fmt::format("\n{},{}", centre,
-                             fmt::join(std::span(centres).subspan(centre * columns, columns), ",")));
+    write_row(std::to_string(centre), std::span(centres).subspan(centre * columns, columns));
   }
-  output.write(scaling ? fmt::format("\nmean,{}\ndeviation,{}\n", fmt::join(scaling->means, ","),
-                                     fmt::join(scaling->deviations, ","))
-                       : "\n");
+  if (scaling) {
+    write_row("mean", scaling->means);
+    write_row("deviation", scaling->deviations);
+  }
 }
 
 void write_labels(Invocation& invocation, io::Output& output, const Table& table,
@@ -197,6 +201,7 @@ class KmeansCommand : public Command {
     weights_.prepare(table_.options);
     Table table = table_.read(invocation, file_);
     if (start) {
+      compare_columns(invocation, table, start->centres, "the centres");
       options_.centres = start->values_for(table, table_.scaling);
       options_.clusters = options_.clusters == 0 ? start->centres.rows : options_.clusters;
     }

@@ -27,6 +27,14 @@ bool comes_before(const std::string& one, const std::string& other) {
   return key(one) < key(other);
 }
 
+/// A column of whole numbers may have been saved as reals.
+std::vector<std::string> plain_labels(std::vector<std::string> labels) {
+  for (std::string& label : labels) {
+    label.resize(label.size() - (label.ends_with(".0") && io::to_number(label) ? 2 : 0));
+  }
+  return labels;
+}
+
 std::vector<std::string> classify(const mining::Ranking& found, const std::vector<std::string>& labels) {
   std::vector<std::string> names = labels;
   std::ranges::sort(names);
@@ -86,7 +94,13 @@ class KnnCommand : public Command {
     io::Output* const distances = distances_.empty() ? nullptr : &invocation.open_output(distances_, inputs);
     labels_.prepare(table_.options);
     const Table base = table_.read(invocation, base_);
-    const std::vector<std::string> labels = labels_.of(invocation, base);
+    const std::vector<std::string> labels = plain_labels(labels_.of(invocation, base));
+    if (const auto lacking = std::ranges::find_if(
+            labels, [](const std::string& label) { return label.empty() || label == "NA"; });
+        lacking != labels.end()) {
+      throw InputError(
+          fmt::format("row {} of the base has no label", base.number_of(lacking - labels.begin())));
+    }
     const std::optional<Table> others =
         has_queries ? std::optional(read_queries(invocation, base)) : std::nullopt;
     const Table& queries = others ? *others : base;
@@ -103,7 +117,8 @@ class KnnCommand : public Command {
                 std::as_bytes(std::span(found.values)));
     }
     if (labels_.is_given()) {
-      write_classes(invocation, output, queries, classify(found, labels), others ? others->labels : labels);
+      write_classes(invocation, output, queries, classify(found, labels),
+                    others ? plain_labels(others->labels) : labels);
     } else {
       write_ranking(invocation, output, found, base, &queries);
     }
@@ -115,10 +130,7 @@ class KnnCommand : public Command {
   Table read_queries(Invocation& invocation, const Table& base) {
     table_.options.needs_labels = false;
     Table queries = table_.read(invocation, queries_);
-    if (std::ranges::is_permutation(base.column_names, queries.column_names) &&
-        base.column_names != queries.column_names) {
-      throw InputError("the queries have the base's columns in another order; name them with --columns");
-    }
+    compare_columns(invocation, base, queries, "the queries");
     return queries;
   }
 

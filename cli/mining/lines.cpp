@@ -21,6 +21,9 @@ void write_lines(Invocation& invocation, io::Output* output, std::int64_t count,
     }
     return text;
   };
+  if (output != nullptr && io::extension_of(output->name()) == ".npy") {
+    throw InputError(fmt::format("this result is text, and {} is named as an array", output->name()));
+  }
   if (output != nullptr && count <= piece_lines) {
     output->write(lines_of(0));
   } else if (output != nullptr) {

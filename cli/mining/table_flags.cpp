@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <random>
 
 #include "headrace/io/line_reader.hpp"
@@ -107,6 +108,22 @@ std::vector<std::string> RowWords::of(Invocation& invocation, const mining::Tabl
     kept[row] = std::move(all[table.number_of(row)]);
   }
   return kept;
+}
+
+void compare_columns(Invocation& invocation, const mining::Table& table, const mining::Table& other,
+                     std::string_view others) {
+  const std::vector<std::string>& names = table.column_names;
+  if (names.size() != other.column_names.size() || names == other.column_names) {
+    return;
+  }
+  if (std::ranges::is_permutation(names, other.column_names)) {
+    throw InputError(
+        fmt::format("{} have the table's columns in another order; name them with --columns", others));
+  }
+  if (other.column_names[0] != "x1") {
+    invocation.warn(
+        fmt::format("{} have other names for their columns, which are matched by their order", others));
+  }
 }
 
 Flag columns_flag(std::vector<std::string>& columns, std::string help, std::string by_default) {

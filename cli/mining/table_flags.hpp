@@ -39,6 +39,10 @@ class RowWords {
   std::string source_;
 };
 
+/// Columns go by their order, so this refuses the same names in another order, and warns of other names.
+void compare_columns(Invocation& invocation, const mining::Table& table, const mining::Table& other,
+                     std::string_view others);
+
 Flag columns_flag(std::vector<std::string>& columns, std::string help, std::string by_default);
 Flag header_flag(std::optional<bool>& has_header);
 Flag count_flag(std::int64_t& count, std::string help, std::string by_default);

@@ -67,6 +67,7 @@ class TopkCommand : public Command {
       table_.options.columns = table_.options.columns.empty() ? weights.column_names : table_.options.columns;
     }
     const Table table = table_.read(invocation, file_);
+    compare_columns(invocation, table, weights, "the weights");
     if (weights_.empty()) {
       weights = {1, table.columns, std::vector<double>(table.columns, 1)};
     }

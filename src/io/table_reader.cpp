@@ -179,6 +179,17 @@ void TableReader::choose_delimiter() {
   delimiter_ = best;
 }
 
+/// For a line that is passed over, once it is split.
+void TableReader::count_if_row(std::string_view line) {
+  if (fields_.size() == columns_) {
+    empty_rows_ += std::ranges::all_of(fields_, &std::string_view::empty) ? 1 : 0;
+    commented_rows_ +=
+        is_comment(trim(line)) && columns_ > 1 && std::all_of(fields_.begin() + 1, fields_.end(), is_number)
+            ? 1
+            : 0;
+  }
+}
+
 void TableReader::find_first_row() {
   std::map<std::size_t, int> rows_by_width;
   for (const Line& line : ahead_) {
@@ -206,7 +217,9 @@ void TableReader::find_first_row() {
     }
     if (!std::ranges::all_of(fields_, &std::string_view::empty) || is_comment(trim(ahead_.front().text))) {
       before.emplace_back(ahead_.front().text);
+      empty_rows_ = 0;
     }
+    count_if_row(ahead_.front().text);
   }
   choose_names(before);
 }
@@ -248,6 +261,7 @@ bool TableReader::next() {
     // Files that were joined repeat their names.
     if (is_comment(trim(*line)) || std::ranges::all_of(fields_, &std::string_view::empty) ||
         std::ranges::equal(fields_, names_)) {
+      count_if_row(*line);
       continue;
     }
     while (fields_.size() > columns_ && fields_.back().empty()) {

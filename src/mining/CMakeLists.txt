@@ -3,9 +3,11 @@ headrace_add_library(mining
     corr/canopy.cpp
     corr/corr.cpp
     corr/significance.cpp
+    formats/basket_layout.cpp
     formats/baskets.cpp
     formats/table_builder.cpp
     formats/tables.cpp
+    formats/text_table.cpp
     itemsets/apriori.cpp
     itemsets/eclat.cpp
     itemsets/eclat_search.cpp

@@ -66,6 +66,8 @@ TEST_P(CorrTest, CountsEqualRowsAsOne) {
   const Table table{3, 4, std::vector<double>{0.1, 0.7, 0.3, 0.3, 0.1, 0.7, 0.3, 0.3, 1, 90, 2, 2}};
   EXPECT_EQ(pairs_of(context(), table, {.min_r = 1}).size(), 1);
   EXPECT_EQ(pairs_of(context(), table, {Method::spearman, 1}).size(), 3);
+  EXPECT_EQ(
+      pairs_of(context(), {2, 5, std::vector<double>{0, 0, 1, 1, 0, 1, 1, 2, 2, 1}}, {.min_r = 1}).size(), 1);
 }
 
 TEST_P(CorrTest, KeepsWithinItsMemory) {

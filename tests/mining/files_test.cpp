@@ -49,6 +49,21 @@ TEST(MiningFiles, NeverTakesTextOrNothingForZero) {
   EXPECT_EQ(table.number_of(1), 3);
 }
 
+TEST(MiningFiles, LosesNoRowOrColumnSilently) {
+  EXPECT_EQ(table_of("a,b\n,\n1,2\n,\n4,5\n,\n").dropped, (std::vector<std::int64_t>{0, 2}));
+  EXPECT_THAT([] { table_of("a,b,c\n?,2,1\n3,1,1\n4,5,1\n"); },
+              throws_with<InputError>("'?' in the first row"));
+  EXPECT_THAT(table_of("id,a,b\n#1,2,3\nx,4,5\n").notes,
+              testing::Contains(testing::HasSubstr("comments: 1")));
+  for (const char* const text :
+       {"0,1,2\n0.5,1,1\n", "country,2019,2020\nfr,5,1\n", ",2019,2020\n0,5,1\n", "CustomerID,a\n7,1\n"}) {
+    EXPECT_EQ(table_of(text).rows, 1) << text;
+  }
+  EXPECT_EQ(table_of("CustomerID,a\n7,1\n").columns, 1);
+  EXPECT_EQ(table_of("0,1,2\n3,4,5\n").rows, 2);
+  EXPECT_EQ(table_of("1,2,3\n", {.columns = {"1-3"}, .label_column = "3"}).columns, 2);
+}
+
 TEST(MiningFiles, RefusesVectorsThatAreCutOff) {
   const std::string two("\2\0\0\0\7\10\2\0\0\0\11\12", 12);
   EXPECT_EQ(table_of(two, {}, ".bvecs").matrix().at(1, 1), 10);
@@ -65,6 +80,14 @@ TEST(MiningFiles, ReadsEachLayoutOfBaskets) {
   EXPECT_EQ(spelt("1 20 \r\n0\r\n"), "1+20|0|");
   EXPECT_EQ(spelt("sep=,\nwhole milk,\"a, b\",\ncream ,,\n"), "whole milk+a, b|cream|");
   EXPECT_EQ(spelt("order,item\n7,a\n8,b\n7,c\n"), "a+c|b|");
+  for (const char* const text :
+       {"a,b,c\nTrue,False,True\nFalse,True,False\n", ",a,b,c\n0,1,0,1\n1,0,1,0\n", ",0,1\n0,a,c\n1,b,\n",
+        "V1,V2\na,c\nb,NA\n", "a|c\nb\n", "7,a\n8,b\n7,c\n", "\"order\" \"item\"\n1 7 a\n2 8 b\n3 7 c\n",
+        "order_number,order_id,item_number,product_name\n1,7,1,a\n1,7,2,c\n1,8,1,b\n"}) {
+    EXPECT_EQ(spelt(text), "a+c|b|") << text;
+  }
+  EXPECT_THAT([] { spelt("order,item\n1,a\n2,NA\n"); }, throws_with<InputError>("file:3"));
+  EXPECT_EQ(spelt("order,item\n1,a\n2,\n", {.drops_missing = true}), "a|");
   EXPECT_EQ(spelt("n,what,who\n1,a,x\n1,b,x\n", {.columns = {"who", "what"}}), "a+b|");
 }
 

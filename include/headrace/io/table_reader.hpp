@@ -31,6 +31,11 @@ class TableReader {
   /// Moves to the next row. Throws InputError if that has another number of fields.
   bool next();
 
+  /// How many rows that were passed over, after the names, had only empty fields.
+  std::int64_t empty_rows() const { return empty_rows_; }
+  /// How many of the comments so far had the fields of a row.
+  std::int64_t commented_rows() const { return commented_rows_; }
+
   /// Of the current row. Nothing for an empty field, or one such as `NA`. Throws InputError for other text.
   std::optional<double> number(std::size_t column);
 
@@ -56,6 +61,7 @@ class TableReader {
   void split(std::string_view line);
   std::size_t count_numbers(std::string_view line);
   void choose_delimiter();
+  void count_if_row(std::string_view line);
   void find_first_row();
   void choose_names(const std::vector<std::string>& before);
   std::optional<double> unusual_number(std::size_t column);
@@ -72,6 +78,8 @@ class TableReader {
   std::vector<std::string> titles_;
   std::vector<std::string_view> fields_;
 
+  std::int64_t empty_rows_ = 0;
+  std::int64_t commented_rows_ = 0;
   bool has_points_ = false;
   std::string first_with_comma_;
   bool commas_may_group_ = true;  ///< Whether each number with a comma looks like `12,345`.

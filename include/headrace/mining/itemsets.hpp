@@ -49,17 +49,18 @@ struct BasketOptions {
   std::vector<std::string>
       columns{};  ///< The order's and the item's, by name or by number from 1. They mean `pairs`.
   std::optional<bool> has_header{};
+  bool drops_missing = false;  ///< A pair without its order or its item.
 };
 
 /// The names are in order: numbers by their values, and then the others by their bytes.
 Baskets read_baskets(CpuExecutor& cpu, const std::filesystem::path& path, const BasketOptions& options = {});
 
-/// A decimal fraction from 0 to 1, held exactly.
+/// A fraction from 0 to 1, held exactly.
 struct Share {
   std::int64_t numerator = 0;
   std::int64_t denominator = 1;
 
-  /// Such as `0.07%` or `1e-3`.
+  /// Such as `0.07%`, `1e-3` or `2/3`.
   static Share parse(std::string_view text);
   /// The least whole number that is at least this share of the whole.
   std::int64_t of(std::int64_t whole) const;

@@ -3,6 +3,7 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Hashable, Iterable, Sequence
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -51,17 +52,22 @@ class Rule(NamedTuple):
     baskets: int
 
 
+def _share(value: Any) -> str:
+    """A float stands for the simple fraction that rounds to it, as 0.07 or 5 / 6 does."""
+    if isinstance(value, float) and 0 < value < 1:
+        return str(Fraction(value).limit_denominator(10**8) or value)
+    return str(value)
+
+
 def _take(source: Any, keywords: dict[str, Any]) -> Baskets:
     if (keywords["min_support"] is None) == (keywords["min_count"] is None):
         raise InputError("give either min_support or min_count")
-    keywords["min_support"] = str(
-        keywords["min_support"]
-    )  # A float's shortest digits are those that were meant.
+    keywords["min_support"] = _share(keywords["min_support"])
     if isinstance(source, str | os.PathLike):
         return Baskets.read(source)
     if isinstance(source, Baskets):
         return source
-    if hasattr(source, "columns") or getattr(source, "dtype", None) == np.bool_:
+    if hasattr(source, "columns") or (isinstance(source, np.ndarray) and np.isin(source, (0, 1)).all()):
         marks = np.asarray(source)
         if not np.isin(marks, (0, 1)).all():
             raise InputError("a table of baskets has a column for each item, and only truth values")
@@ -77,7 +83,9 @@ def _take(source: Any, keywords: dict[str, Any]) -> Baskets:
     for basket in source:
         if isinstance(basket, str | bytes):
             raise TypeError(f"basket {len(ends) - 1} is text, and must be a collection of items")
-        items.extend(places.setdefault(item, len(places)) for item in basket)
+        items.extend(
+            places.setdefault(item, len(places)) for item in basket if item is not None and item == item
+        )
         ends.append(len(items))
     return Baskets(np.array(items, "int32"), np.array(ends, "int64"), list(places))
 
@@ -150,7 +158,7 @@ def rules(
     >>> rules([["tea", "milk"], ["tea"], ["jam"], ["jam"]], "25%", rhs="tea")
     [Rule(left=('milk',), right=('tea',), support=0.25, confidence=1.0, lift=2.0, baskets=1)]
     """
-    keywords = {**locals(), "min_confidence": str(min_confidence)}
+    keywords = {**locals(), "min_confidence": _share(min_confidence)}
     taken = _take(baskets, keywords)
     for side in ("lhs", "rhs"):
         if keywords[side] is not None:

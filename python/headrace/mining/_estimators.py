@@ -47,11 +47,14 @@ class _Estimator:
     def _take(self, table: Any) -> Any:
         rows = take_rows(table, "X")
         self.n_features_in_ = rows.shape[1]
+        self._columns = list(getattr(table, "columns", ()))
         return rows.array
 
-    def _require_fit(self) -> None:
+    def _require_fit(self, table: Any) -> None:
         if not hasattr(self, "n_features_in_"):
             raise InputError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        if self._columns and list(getattr(table, "columns", self._columns)) != self._columns:
+            raise InputError("X must have the columns that were fitted, in the same order")
 
 
 @dataclass(eq=False)
@@ -98,7 +101,7 @@ class KMeans(_Estimator):
 
     def transform(self, X: Any) -> NDArray[Any]:
         """Each row's distance from each centre, on the host."""
-        self._require_fit()
+        self._require_fit(X)
         values, centres = map(
             on_host, knn(self.cluster_centers_, X, len(self.cluster_centers_), **self._resources())
         )
@@ -108,7 +111,7 @@ class KMeans(_Estimator):
         return self.fit(X, y, sample_weight).transform(X)
 
     def _assign(self, table: Any, weights: Any) -> Clusters:
-        self._require_fit()
+        self._require_fit(table)
         centres = self.cluster_centers_
         return kmeans(table, len(centres), init=centres, weights=weights, max_iter=0, **self._resources())
 
@@ -129,7 +132,7 @@ class NearestNeighbors(_Estimator):
 
     def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         """Without X, each fitted row's neighbours among the others."""
-        self._require_fit()
+        self._require_fit(X)
         count = self.n_neighbors if n_neighbors is None else n_neighbors
         found = knn(self._base, X, count, metric=self.metric, exclude_self=X is None, **self._resources())
         return found if return_distance else found.rows
@@ -162,4 +165,4 @@ class KNeighborsClassifier(NearestNeighbors):
         return self.classes_[best]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        return float(np.average(self.predict(X) == on_host(y), weights=sample_weight))
+        return float(np.average(self.predict(X) == on_host(y).ravel(), weights=sample_weight))

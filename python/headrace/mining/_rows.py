@@ -66,6 +66,8 @@ def words_of(columns: str | Sequence[str | int]) -> list[str]:
 def take_rows(source: Any, name: str) -> Operand:
     if isinstance(source, str | os.PathLike):
         source = Rows.read(source)
+    if hasattr(source, "columns") and hasattr(source, "astype") and np.asarray(source).dtype == object:
+        source = source.astype("float64")
     return take(source.values if isinstance(source, Rows) else source, name).reals(2)
 
 

@@ -15,6 +15,8 @@ namespace headrace::mining {
 namespace {
 
 constexpr std::int64_t most_held = 1 << 25;
+/// So that a pair that is exactly at the threshold counts, however its r is rounded.
+constexpr double rounding = 0x1p-48;
 
 struct Bands final : kernel::Batch {
   std::int64_t rows = 0;
@@ -57,7 +59,7 @@ void prune(std::vector<Pair>& pairs, const CorrOptions& options, bool sorts) {
 class Share {
  public:
   Share(Context& context, const Matrix& table, const CorrOptions& options)
-      : context_(&context), table_(table), options_(options), least_(options.min_r) {}
+      : context_(&context), table_(table), options_(options), least_(options.min_r - rounding) {}
 
   kernel::Pace pace() const {
     const auto columns = static_cast<double>(table_.columns);

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -11,45 +10,11 @@
 #include "headrace/io/line_blocks.hpp"
 #include "headrace/io/nearest.hpp"
 #include "headrace/io/text.hpp"
+#include "mining/formats/basket_layout.hpp"
 #include "mining/formats/readers.hpp"
 
 namespace headrace::mining {
 namespace {
-
-using Fields = std::vector<std::string_view>;
-
-bool is_blank_or_comment(std::string_view line) {
-  line = io::trim(line);
-  const bool names_delimiter = line.starts_with("sep=") && line.size() <= 5;  // For Excel.
-  return line.empty() || names_delimiter ||
-         (line.starts_with('#') && (line.size() == 1 || line[1] == ' ' || line[1] == '#'));
-}
-
-/// A quoted field keeps any doubled quotes within it. False if a quote is not closed.
-bool split(std::string_view line, char delimiter, Fields& fields) {
-  fields.clear();
-  for (std::size_t first = 0; first <= line.size();) {
-    while (first < line.size() && io::is_blank(line[first]) &&
-           (line[first] != delimiter || delimiter == ' ')) {
-      ++first;
-    }
-    std::size_t end = first;
-    while (end < line.size() && line[end] == '"') {
-      end = line.find('"', end + 1);
-      if (end++ == std::string_view::npos) {
-        return false;
-      }
-    }
-    const bool is_quoted = end > first;
-    while (end < line.size() && (delimiter == ' ' ? !io::is_blank(line[end]) : line[end] != delimiter)) {
-      ++end;
-    }
-    const std::string_view field = io::trim(line.substr(first, end - first));
-    fields.push_back(is_quoted && field.ends_with('"') ? io::trim(field.substr(1, field.size() - 2)) : field);
-    first = end + 1;
-  }
-  return true;
-}
 
 class Dictionary {
  public:
@@ -79,108 +44,22 @@ class Dictionary {
   std::unordered_map<std::string, Item> by_name_;
 };
 
-struct Layout {
-  char delimiter = ' ';
-  bool has_header = false;
-  std::optional<std::array<std::size_t, 2>> pair{};  ///< The columns of the order and of the item.
-};
-
-std::size_t column_like(const std::vector<std::string>& names,
-                        std::initializer_list<std::string_view> starts) {
-  for (const std::string_view start : starts) {
-    const auto found = std::ranges::find_if(names, [&](const std::string& name) {
-      std::string rest = io::lower_case(name);
-      std::erase_if(rest, [](char letter) { return letter == '_' || letter == ' ' || letter == '.'; });
-      constexpr std::array<std::string_view, 8> endings{"",     "id",   "no",          "number",
-                                                        "name", "code", "description", "s"};
-      return rest.starts_with(start) && std::ranges::count(endings, rest.substr(start.size())) > 0;
-    });
-    if (found != names.end()) {
-      return found - names.begin();
-    }
-  }
-  return names.size();
-}
-
-/// Each row has two fields, the first comes in runs, and none of the second is among them but by chance.
-bool look_like_pairs(const std::vector<Fields>& rows) {
-  std::set<std::string_view> orders;
-  std::size_t runs = 0;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    runs += row == 0 || rows[row][0] != rows[row - 1][0] ? 1 : 0;
-    orders.insert(rows[row][0]);
-  }
-  return runs == orders.size() && runs < rows.size() && runs > 1 &&
-         std::ranges::all_of(rows, [](const Fields& row) { return row.size() == 2; });
-}
-
-Layout layout_of(std::string_view start, const BasketOptions& options, const std::string& file,
-                 std::vector<std::string>& notes) {
-  Fields lines;
-  while (!start.empty()) {
-    const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
-    start.remove_prefix(std::min(line.size() + 1, start.size()));
-    lines.insert(lines.end(), is_blank_or_comment(line) || (start.empty() && lines.size() > 100) ? 0 : 1,
-                 line);
-  }
-  Layout layout;
-  std::int64_t most = 0;
-  for (const char delimiter : {'\t', ',', ';'}) {
-    const std::int64_t count = std::ranges::count_if(lines, [&](std::string_view line) {
-      return io::trim(line).find(delimiter) != std::string_view::npos;
-    });
-    layout.delimiter = count > most ? delimiter : layout.delimiter;
-    most = std::max(most, count);
-  }
-  layout.delimiter = options.format == BasketFormat::fimi                   ? ' '
-                     : options.format == BasketFormat::baskets && most == 0 ? ','
-                                                                            : layout.delimiter;
-  std::vector<Fields> rows(lines.size());
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    split(io::trim(lines[row]), layout.delimiter, rows[row]);
-    rows[row].resize(std::max<std::size_t>(rows[row].size(), 1));
-  }
-  const std::vector<std::string> names =
-      rows.empty() ? std::vector<std::string>() : std::vector<std::string>(rows[0].begin(), rows[0].end());
-  const std::array known{column_like(names, {"order", "transaction", "tid", "basket", "invoice", "receipt",
-                                             "bill", "session", "customer", "user", "member"}),
-                         column_like(names, {"item", "product", "article", "sku", "stock", "description"})};
-  const bool are_known = options.has_header != false && known[0] < names.size() && known[1] < names.size();
-  layout.has_header = options.has_header.value_or(are_known);
-  if (!options.columns.empty()) {
-    if (options.columns.size() != 2) {
-      throw InputError("a table of pairs has two columns to name: the order's and the item's");
-    }
-    layout.pair = {columns_meant(options.columns[0], names, names.size(), file)[0],
-                   columns_meant(options.columns[1], names, names.size(), file)[0]};
-    layout.has_header = options.has_header.value_or(are_known || !io::to_number(options.columns[0]) ||
-                                                    !io::to_number(options.columns[1]));
-  } else if (options.format == BasketFormat::pairs ||
-             (options.format == BasketFormat::automatic && are_known)) {
-    layout.pair = are_known ? known : std::array<std::size_t, 2>{0, 1};
-  } else if (options.format == BasketFormat::automatic && look_like_pairs(rows)) {
-    layout.pair = {0, 1};
-    notes.push_back(fmt::format(
-        "{}: each row is taken for an order and an item; if they are baskets of two, give the format", file));
-  }
-  if (layout.pair && !options.has_header && rows.size() > 1 && rows[1].size() == names.size() &&
-      (*layout.pair)[0] < names.size()) {
-    layout.has_header = layout.has_header || (!io::to_number(names[(*layout.pair)[0]]) &&
-                                              io::to_number(rows[1][(*layout.pair)[0]]));
-  }
-  return layout;
-}
-
 struct Parsed {
   Dictionary items;
   std::vector<Item> known;  ///< What those are in the whole file, as far as they have been taken.
   Lists baskets;
   std::vector<std::string> orders;
+  std::int64_t dropped = 0;
 };
+
+bool is_missing(std::string_view field) {
+  return field.empty() || field == "NA" || field == "NaN";
+}
 
 void parse(const io::LineBlock& block, const Layout& layout, const std::string& file, Parsed& parsed) {
   parsed.baskets = {};
   parsed.orders.clear();
+  parsed.dropped = 0;
   Fields fields;
   std::int64_t number = block.first_line;
   for (std::string_view rest = block.text; !rest.empty(); ++number) {
@@ -197,7 +76,11 @@ void parse(const io::LineBlock& block, const Layout& layout, const std::string& 
     }
     if (layout.pair) {
       const auto [order, item] = *layout.pair;
-      if (std::max(order, item) >= fields.size() || fields[order].empty() || fields[item].empty()) {
+      if (std::max(order, item) >= fields.size() || is_missing(fields[order]) || is_missing(fields[item])) {
+        if (layout.drops_missing) {
+          ++parsed.dropped;
+          continue;
+        }
         throw InputError(
             fmt::format("{}:{}: the row lacks its order or its item: {}", file, number, io::quote(line)));
       }
@@ -205,9 +88,15 @@ void parse(const io::LineBlock& block, const Layout& layout, const std::string& 
       parsed.baskets.items.push_back(parsed.items.number_of(fields[item]));
       continue;
     }
-    for (const std::string_view field : fields) {
-      if (!field.empty()) {
-        parsed.baskets.items.push_back(parsed.items.number_of(field));
+    for (std::size_t column = layout.first_column; column < fields.size(); ++column) {
+      const bool is_mark = !layout.marked.empty();
+      if (is_mark && (fields.size() != layout.marked.size() || !truth_of(fields[column]))) {
+        throw InputError(fmt::format("{}:{}: the row must have a truth value for each item: {}", file, number,
+                                     io::quote(line)));
+      }
+      if (is_mark ? *truth_of(fields[column]) : !is_missing(fields[column])) {
+        parsed.baskets.items.push_back(
+            parsed.items.number_of(is_mark ? layout.marked[column] : fields[column]));
       }
     }
     parsed.baskets.starts.push_back(std::ssize(parsed.baskets.items));
@@ -262,12 +151,14 @@ Baskets read_baskets(CpuExecutor& cpu, io::Input input, const BasketOptions& opt
   Dictionary items;
   Dictionary order_names;
   std::vector<Item> orders;
+  std::int64_t dropped = 0;
   io::parse_line_blocks<Parsed>(
       cpu, lines, [&](const io::LineBlock& block, Parsed& parsed) { parse(block, layout, file, parsed); },
       [&](const io::LineBlock& /*block*/, Parsed& parsed) {
         while (parsed.known.size() < parsed.items.names.size()) {
           parsed.known.push_back(items.number_of(parsed.items.names[parsed.known.size()]));
         }
+        dropped += parsed.dropped;
         const std::int64_t before = std::ssize(baskets.items);
         std::ranges::transform(parsed.baskets.items, std::back_inserter(baskets.items),
                                [&](Item item) { return parsed.known[item]; });
@@ -279,6 +170,10 @@ Baskets read_baskets(CpuExecutor& cpu, io::Input input, const BasketOptions& opt
       });
   if (baskets.items.empty()) {
     throw InputError(fmt::format("{} has no baskets", file));
+  }
+  if (dropped > 0) {
+    baskets.notes.push_back(
+        fmt::format("{}: rows dropped for lack of an order or an item: {}", file, dropped));
   }
   if (layout.pair) {
     group_by_order(baskets, orders, order_names.names.size());

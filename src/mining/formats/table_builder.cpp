@@ -85,8 +85,9 @@ TableBuilder::TableBuilder(const TableOptions& options, std::string file, std::v
   }
   has_row_names_ = has_row_names && std::ranges::count(chosen_, 0) == 0;
   for (std::size_t column = has_row_names_ ? 1 : 0; column < count && options.columns.empty(); ++column) {
-    chosen_.insert(chosen_.end(), column == label_column_ ? 0 : 1, column);
+    chosen_.push_back(column);
   }
+  std::erase(chosen_, label_column_.value_or(count));
   if (chosen_.empty() || (label_column_ && options.transpose)) {
     throw InputError(chosen_.empty() ? fmt::format("{} has no columns of numbers", file_)
                                      : "a transposed table takes its labels or weights from a file");
@@ -114,7 +115,7 @@ std::string TableBuilder::fault_in(std::span<const double> values) const {
 bool TableBuilder::add(std::span<const double> values) {
   if (options_->missing == Missing::drop &&
       std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
-    table_.dropped.push_back(table_.rows + std::ssize(table_.dropped));
+    drop();
     return false;
   }
   if (table_.values.index() == 0 && std::ranges::any_of(values, [](double value) {

@@ -22,6 +22,7 @@ class TableBuilder {
   std::string fault_in(std::span<const double> values) const;
   /// False if the row is dropped.
   bool add(std::span<const double> values);
+  void drop() { table_.dropped.push_back(table_.rows + std::ssize(table_.dropped)); }
   Table finish();
 
  private:

@@ -43,6 +43,13 @@ Executor& executor_for(Context& context, const Baskets& baskets, const ItemsetOp
 }  // namespace
 
 Share Share::parse(std::string_view text) {
+  if (const std::size_t stroke = text.find('/'); stroke != std::string_view::npos) {
+    const Share share{io::to_number<std::int64_t>(text.substr(0, stroke)).value_or(-1),
+                      io::to_number<std::int64_t>(text.substr(stroke + 1)).value_or(0)};
+    if (share.numerator >= 0 && share.numerator <= share.denominator && share.denominator > 0) {
+      return share;
+    }
+  }
   std::string digits = io::lower_case(io::trim(text));
   int exponent = digits.ends_with('%') ? -2 : 0;
   digits = io::trim(std::string_view(digits).substr(0, digits.size() - (exponent == 0 ? 0 : 1)));

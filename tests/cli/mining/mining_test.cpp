@@ -61,15 +61,18 @@ TEST_F(MiningCommand, WritesRatesAMatrixAndPictures) {
 }
 
 TEST_F(MiningCommand, RefusesWhatIsNotClear) {
-  for (const auto& [words, message] : {std::pair("kmeans fruit.csv -k 2", "fruit.csv:2"),
-                                       {"kmeans genes.tsv", "-k is needed"},
-                                       {"knn genes.tsv -k 23", "K is 23"},
-                                       {"knn genes.tsv --missing pairwise", "drop"},
-                                       {"topk genes.tsv --weights 1,2", "16"},
-                                       {"itemsets baskets.csv --min-support 5", "--min-count 5"},
-                                       {"rules baskets.csv --min-count 3 --rhs bred", "did you mean 'bread'"},
-                                       {"corr genes.tsv --min-r 90", "from -1 to 1"},
-                                       {"corr genes.tsv -o genes.tsv", "will not write over the input"}}) {
+  for (const auto& [words, message] :
+       {std::pair("kmeans fruit.csv -k 2", "fruit.csv:2"),
+        {"kmeans fruit.csv --columns 4,3 --predict <(cut -d, -f3,4 fruit.csv)", "another order"},
+        {"corr genes.tsv -o r.npy", "is text"},
+        {"kmeans genes.tsv", "-k is needed"},
+        {"knn genes.tsv -k 23", "K is 23"},
+        {"knn genes.tsv --missing pairwise", "drop"},
+        {"topk genes.tsv --weights 1,2", "16"},
+        {"itemsets baskets.csv --min-support 5", "--min-count 5"},
+        {"rules baskets.csv --min-count 3 --rhs bred", "did you mean 'bread'"},
+        {"corr genes.tsv --min-r 90", "from -1 to 1"},
+        {"corr genes.tsv -o genes.tsv", "will not write over the input"}}) {
     EXPECT_TRUE(fails_with(run(std::string("headrace mining ") + words), 2, message));
   }
 }

@@ -37,6 +37,9 @@ def test_estimators_work_in_a_search_over_a_pipeline():
         for kind in (mining.KNeighborsClassifier, neighbors.KNeighborsClassifier)
     ]
     assert np.array_equal(*scores)
+    table = pd.DataFrame({"a": [1, 2], "b": [True, False]})
+    with pytest.raises(InputError, match="same order"):
+        mining.KMeans(2).fit(table).predict(table[["b", "a"]])
     with pytest.raises(InputError, match="not fitted"):
         base.clone(mining.KMeans(3).fit(ROWS)).predict(ROWS)
 
@@ -67,6 +70,7 @@ def test_baskets_come_as_lists_tables_or_files(tmp_path):
     table = pd.DataFrame({"a": True, "b": np.arange(100) < 7})
     for source in ([["a", "b"]] * 7 + [["a"]] * 93, table, tmp_path / "b.csv"):
         assert mining.itemsets(source, 0.07) == [(("a",), 100), (("b",), 7), (("a", "b"), 7)]
+    assert len(mining.itemsets(np.tril(np.ones((6, 2), int)), 5 / 6)) == 3
     with pytest.raises(InputError, match="no basket has the item 'c'"):
         mining.rules(table, 0.07, rhs="c")
 

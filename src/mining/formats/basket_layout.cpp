@@ -1,0 +1,212 @@
+#include "mining/formats/basket_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "headrace/core/error.hpp"
+#include "headrace/io/line_reader.hpp"
+#include "headrace/io/text.hpp"
+#include "mining/formats/readers.hpp"
+
+namespace headrace::mining {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+/// The earlier words of each list win.
+std::size_t column_like(const std::vector<std::string>& names, Words starts, Words endings) {
+  std::vector<std::string> plain(names.size());
+  std::ranges::transform(names, plain.begin(), [](const std::string& name) {
+    std::string lowered = io::lower_case(name);
+    std::erase_if(lowered, [](char letter) { return letter == '_' || letter == ' ' || letter == '.'; });
+    return lowered;
+  });
+  for (const std::string_view start : starts) {
+    for (const std::string_view ending : endings) {
+      if (const auto found = std::ranges::find(plain, std::string(start).append(ending));
+          found != plain.end()) {
+        return found - plain.begin();
+      }
+    }
+  }
+  return names.size();
+}
+
+std::array<std::size_t, 2> known_columns(const std::vector<std::string>& names) {
+  return {column_like(names,
+                      {"order", "transaction", "tid", "basket", "cart", "invoice", "receipt", "bill",
+                       "session", "customer", "user", "member", "id"},
+                      {"id", "", "no", "number", "code", "s"}),
+          column_like(names, {"product", "item", "article", "sku", "stock", "description"},
+                      {"", "name", "description", "id", "code", "no", "number", "s"})};
+}
+
+/// Each row has two fields, and the first repeats: in runs, or without ever being among the second.
+bool look_like_pairs(const std::vector<Fields>& rows) {
+  if (!std::ranges::all_of(rows, [](const Fields& row) { return row.size() == 2; })) {
+    return false;
+  }
+  std::set<std::string_view> orders;
+  std::size_t runs = 0;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    runs += row == 0 || rows[row][0] != rows[row - 1][0] ? 1 : 0;
+    orders.insert(rows[row][0]);
+  }
+  return orders.size() > 1 && orders.size() < rows.size() &&
+         (runs == orders.size() ||
+          std::ranges::none_of(rows, [&](const Fields& row) { return orders.contains(row[1]); }));
+}
+
+/// pandas calls columns 0, 1, 2, and R calls them V1, V2, V3.
+bool is_numbered(std::span<const std::string> names) {
+  const bool is_r = names[0] == "V1";
+  std::size_t number = is_r ? 1 : 0;
+  return names.size() > 1 && std::ranges::all_of(names, [&](const std::string& name) {
+           return name == fmt::format("{}{}", is_r ? "V" : "", number++);
+         });
+}
+
+char delimiter_of(const Fields& lines, BasketFormat format) {
+  char best = format == BasketFormat::baskets ? ',' : ' ';
+  std::int64_t most = format == BasketFormat::fimi ? INT64_MAX : 0;
+  for (const char delimiter : {'\t', ',', ';', '|'}) {
+    const std::int64_t count = std::ranges::count_if(lines, [&](std::string_view line) {
+      return io::trim(line).find(delimiter) != std::string_view::npos;
+    });
+    best = count > most ? delimiter : best;
+    most = std::max(most, count);
+  }
+  return best;
+}
+
+/// For a table with a basket in each row.
+void look_at_header(const std::vector<Fields>& rows, const std::vector<std::string>& names,
+                    const BasketOptions& options, Layout& layout) {
+  if (layout.delimiter == ' ' || rows.size() < 2 || options.has_header == false ||
+      !std::ranges::all_of(rows, [&](const Fields& row) { return row.size() == rows[1].size(); })) {
+    return;
+  }
+  const std::size_t first = names.size() > 1 && (names[0].empty() || known_columns(names)[0] == 0) ? 1 : 0;
+  const bool are_marks = std::all_of(rows.begin() + 1, rows.end(), [&](const Fields& row) {
+    return std::ranges::all_of(std::span(row).subspan(first),
+                               [](std::string_view field) { return truth_of(field).has_value(); });
+  });
+  const bool is_marked =
+      are_marks && !std::ranges::all_of(std::span(names).subspan(first),
+                                        [](const std::string& name) { return truth_of(name).has_value(); });
+  // Numbers that count up may be a basket of numbered items.
+  const bool has_words = std::ranges::any_of(std::span(rows[1]).subspan(first), [](std::string_view field) {
+    return !field.empty() && !io::to_number(field);
+  });
+  if (is_marked ||
+      (is_numbered(std::span(names).subspan(first)) && (first == 1 || has_words || names[0] == "V1"))) {
+    layout.has_header = true;
+    layout.first_column = first;
+    layout.marked = is_marked ? names : layout.marked;
+  }
+}
+
+}  // namespace
+
+bool is_blank_or_comment(std::string_view line) {
+  line = io::trim(line);
+  const bool names_delimiter = line.starts_with("sep=") && line.size() <= 5;  // For Excel.
+  return line.empty() || names_delimiter ||
+         (line.starts_with('#') && (line.size() == 1 || line[1] == ' ' || line[1] == '#'));
+}
+
+bool split(std::string_view line, char delimiter, Fields& fields) {
+  fields.clear();
+  for (std::size_t first = 0; first <= line.size();) {
+    while (first < line.size() && io::is_blank(line[first]) &&
+           (line[first] != delimiter || delimiter == ' ')) {
+      ++first;
+    }
+    std::size_t end = first;
+    while (end < line.size() && line[end] == '"') {
+      end = line.find('"', end + 1);
+      if (end++ == std::string_view::npos) {
+        return false;
+      }
+    }
+    const bool is_quoted = end > first;
+    while (end < line.size() && (delimiter == ' ' ? !io::is_blank(line[end]) : line[end] != delimiter)) {
+      ++end;
+    }
+    const std::string_view field = io::trim(line.substr(first, end - first));
+    fields.push_back(is_quoted && field.ends_with('"') ? io::trim(field.substr(1, field.size() - 2)) : field);
+    first = end + 1;
+  }
+  return true;
+}
+
+std::optional<bool> truth_of(std::string_view field) {
+  const std::string word = io::lower_case(field);
+  if (word == "1" || word == "1.0" || word == "true") {
+    return true;
+  }
+  return word.empty() || word == "0" || word == "0.0" || word == "false" ? std::optional(false)
+                                                                         : std::nullopt;
+}
+
+Layout layout_of(std::string_view start, const BasketOptions& options, const std::string& file,
+                 std::vector<std::string>& notes) {
+  Fields lines;
+  while (!start.empty()) {
+    const std::string_view line = start.substr(0, start.find_first_of("\r\n"));
+    start.remove_prefix(std::min(line.size() + 1, start.size()));
+    lines.insert(lines.end(), is_blank_or_comment(line) || (start.empty() && lines.size() > 20) ? 0 : 1,
+                 line);
+  }
+  Layout layout{.delimiter = delimiter_of(lines, options.format), .drops_missing = options.drops_missing};
+  std::vector<Fields> rows(std::max<std::size_t>(lines.size(), 1), Fields(1));
+  for (std::size_t row = 0; row < lines.size(); ++row) {
+    split(layout.delimiter == ' ' ? io::trim(lines[row]) : lines[row], layout.delimiter, rows[row]);
+    rows[row].resize(std::max<std::size_t>(rows[row].size(), 1));
+  }
+  if (rows.size() > 1 && lines[0].starts_with('"') &&
+      std::all_of(rows.begin() + 1, rows.end(),
+                  [&](const Fields& row) { return row.size() == rows[0].size() + 1; })) {
+    rows[0].emplace(rows[0].begin());  // R writes no name for its column of row names.
+  }
+  const std::vector<std::string> names(rows[0].begin(), rows[0].end());
+  const std::array known = known_columns(names);
+  const bool are_known = options.has_header != false && known[0] < names.size() && known[1] < names.size();
+  layout.has_header = options.has_header.value_or(are_known);
+  if (!options.columns.empty()) {
+    if (options.columns.size() != 2) {
+      throw InputError("a table of pairs has two columns to name: the order's and the item's");
+    }
+    layout.pair = {columns_meant(options.columns[0], names, names.size(), file)[0],
+                   columns_meant(options.columns[1], names, names.size(), file)[0]};
+    layout.has_header = options.has_header.value_or(are_known || !io::to_number(options.columns[0]) ||
+                                                    !io::to_number(options.columns[1]));
+  } else if (options.format == BasketFormat::pairs ||
+             (options.format == BasketFormat::automatic && are_known)) {
+    layout.pair = are_known ? known : std::array<std::size_t, 2>{0, 1};
+    if (are_known && names.size() > 2) {
+      notes.push_back(fmt::format(
+          "{}: the order is taken from {} and the item from {}; if that is wrong, name the columns", file,
+          io::quote(names[known[0]]), io::quote(names[known[1]])));
+    }
+  } else {
+    look_at_header(rows, names, options, layout);
+    if (options.format == BasketFormat::automatic && layout.marked.empty() && look_like_pairs(rows)) {
+      layout.pair = {0, 1};
+      notes.push_back(fmt::format(
+          "{}: each row is taken for an order and an item; if they are baskets of two, give the format",
+          file));
+    }
+  }
+  if (layout.pair && !options.has_header && rows.size() > 1 && rows[1].size() == names.size() &&
+      (*layout.pair)[0] < names.size()) {
+    const std::size_t order = (*layout.pair)[0];
+    layout.has_header = layout.has_header || order == known[0] ||
+                        (!io::to_number(names[order]) && io::to_number(rows[1][order]));
+  }
+  return layout;
+}
+
+}  // namespace headrace::mining

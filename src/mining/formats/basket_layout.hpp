@@ -1,0 +1,31 @@
+// What the lines of a file of baskets mean.
+#pragma once
+
+#include <array>
+
+#include "headrace/mining/itemsets.hpp"
+
+namespace headrace::mining {
+
+using Fields = std::vector<std::string_view>;
+
+bool is_blank_or_comment(std::string_view line);
+/// A quoted field keeps any doubled quotes within it. False if a quote is not closed.
+bool split(std::string_view line, char delimiter, Fields& fields);
+/// Of a field such as 1, 0, True or nothing.
+std::optional<bool> truth_of(std::string_view field);
+
+struct Layout {
+  char delimiter = ' ';
+  bool has_header = false;
+  std::size_t first_column = 0;                      ///< 1 after a column of the rows' names.
+  std::optional<std::array<std::size_t, 2>> pair{};  ///< The columns of the order and of the item.
+  std::vector<std::string> marked{};                 ///< If the fields are truth values, each column's item.
+  bool drops_missing = false;
+};
+
+/// From the file's first lines.
+Layout layout_of(std::string_view start, const BasketOptions& options, const std::string& file,
+                 std::vector<std::string>& notes);
+
+}  // namespace headrace::mining
