@@ -10,7 +10,7 @@ namespace {
 
 /// Of a GPU, for which few targets are split among chunks of the sources.
 constexpr int targets_that_fill = 32768;
-constexpr int least_for_mutual = 40000;
+[[maybe_unused]] constexpr int least_for_mutual = 40000;
 
 double power_of_two_over(double value) {
   return value > 0 ? std::exp2(std::ceil(std::log2(value))) : 1;
