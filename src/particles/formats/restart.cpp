@@ -1,5 +1,5 @@
 // AMBER's coordinates.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "particles/formats/trajectory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

@@ -1,4 +1,6 @@
 // Extended XYZ, as ASE, OVITO and GPUMD write it, and NIST's list of positions.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "particles/formats/formats.hpp"

@@ -1,5 +1,5 @@
 // Bodies from a table, to a table, and from Plummer's model.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>
