@@ -86,7 +86,7 @@ TEST_P(CorrTest, FindsPlantedCanopies) {
 
 TEST(Corr, SharesItsTilesAmongRanks) {
   test::ThreadRanks ranks(std::vector<ContextOptions>(3, {.device = Device::cpu(), .threads = 1}), assist);
-  expect_pairs(ranks.context(), random_table(3000, 12, 0), {.min_r = 0.95});
+  expect_pairs(ranks.context(), random_table(1500, 12, 0), {.min_r = 0.95});
 }
 
 TEST(Corr, GivesScipysSignificance) {

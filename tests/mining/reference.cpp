@@ -94,6 +94,7 @@ KmeansResult reference_kmeans(const Matrix& rows, int clusters) {
 
 double reference_r(const Matrix& rows, std::int64_t one, std::int64_t other) {
   std::vector<std::array<double, 2>> both;
+  both.reserve(rows.columns);
   std::array<double, 2> sums{};
   for (std::int64_t column = 0; column < rows.columns; ++column) {
     if (!std::isnan(rows.at(one, column) + rows.at(other, column))) {
