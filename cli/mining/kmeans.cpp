@@ -111,7 +111,7 @@ class KmeansCommand : public Command {
                     .by_default = "kmeans++",
                     .set = {[this](std::string_view text) { store(init_)(text); }, {"kmeans++", "first"}}},
                    {.name = "--restarts",
-                    .alias = "--n-init",
+                    .alias = "--n_init",
                     .value = "N",
                     .help = "Start k-means++ so often, and keep the best",
                     .by_default = "1",
