@@ -128,15 +128,16 @@ TEST_P(StencilTest, HasTheReferencesBytesAtEveryKindOfEdge) {
       compare(1, shape, {edge}, 11);
       compare(2, shape, {edge}, 5);
     }
-    compare(3, {1, 2, 3}, {edge}, 3);
-    compare(3, {4, 13, 9}, {edge}, 3);
+    compare(3, {1, 2, 3}, {edge}, 5);
+    compare(3, {4, 13, 9}, {edge}, 5);
   }
 }
 
 TEST_P(StencilTest, JoinsItsTiles) {
   compare(1, {75, emulated() || on_gpu() ? 250 : 2100}, {Edge::reflecting, Edge::periodic}, 9);
   compare(2, {30, 260}, {Edge::periodic, Edge::fixed}, 3);
-  compare(3, {21, 35, emulated() || on_gpu() ? 245 : 20}, {Edge::fixed, Edge::periodic, Edge::reflecting}, 2);
+  compare(3, {21, 35, emulated() || on_gpu() ? 245 : 20}, {Edge::fixed, Edge::periodic, Edge::reflecting},
+          emulated() ? 2 : 5);
 }
 
 TEST_P(StencilTest, IsTheSameOnAnyNumberOfRanks) {
@@ -227,6 +228,24 @@ TEST(StencilText, AddsALongSumFromTheLeft) {
     const float b = u[0] + u[3];
     ASSERT_EQ(after[cell], a + u[-2] + a + (b + b + 3 + u[0]) + u[1] + u[2] + u[3] + u[4] + u[5] + u[6] +
                                u[-3] + u[-4] + u[-5]);
+  }
+}
+
+TEST(StencilText, ScalesASumOnlyOnceItIsWhole) {
+  Context context({.device = Device::cpu()});
+  const std::vector<float> before = random_arrays(1, {700})[0];
+  std::vector<float> after = before;
+  flow::stencil<float>(context,
+                       flow::parse_stencil<float>(R"(
+      a = u[-1] + u[1]
+      u = max(max(0.3 * a, a), 0) + ((u + u[1]) * 0.5 + u[2]) * 2 * 4 + (u[1] + u[2] + u) * 0.25 + abs((u + u[2]) * u[1]))",
+                                                  {"u"}, 1),
+                       {{700}, {view_of(after)}});
+  for (std::size_t cell = 2; cell < 698; ++cell) {
+    const float* const u = &before[cell];
+    const float a = u[-1] + u[1];
+    ASSERT_EQ(after[cell], std::max({0.3F * a, a, 0.0F}) + ((u[0] + u[1]) * 0.5F + u[2]) * 2 * 4 +
+                               (u[1] + u[2] + u[0]) * 0.25F + std::abs((u[0] + u[2]) * u[1]));
   }
 }
 

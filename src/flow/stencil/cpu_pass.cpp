@@ -53,11 +53,17 @@ class Rings {
   }
 
  private:
+  /// Whether the columns beyond the ends are copies. If so, a row is computed in one run.
+  bool has_images() const {
+    const StencilAxis& axis = pass_->axes[0];
+    return axis.reflects || (axis.wraps && tile_[0].end - tile_[0].begin == axis.cells);
+  }
+
   /// After so many steps. Only a periodic axis has cells beyond its ends.
   Range needed(int axis, int level) const {
     const int margin = (pass_->steps - level) * rule_->radius[axis];
     const Range range{tile_[axis].begin - margin, tile_[axis].end + margin};
-    return pass_->axes[axis].wraps
+    return pass_->axes[axis].wraps && (axis > 0 || !has_images())
                ? range
                : Range{std::max(range.begin, 0), std::min(range.end, pass_->axes[axis].cells)};
   }
@@ -105,7 +111,7 @@ class Rings {
   void mirror(int level, int plane, int row) {
     const StencilAxis& axis = pass_->axes[0];
     const Range columns = needed(0, level);
-    for (int field = 0; axis.reflects && field < rule_->fields; ++field) {
+    for (int field = 0; has_images() && field < rule_->fields; ++field) {
       for (int beyond = 1; beyond <= rule_->radius[0]; ++beyond) {
         if (columns.begin == 0) {
           *at(level, field, plane, row, -beyond) = *at(level, field, plane, row, axis.fold(-beyond));
@@ -177,7 +183,7 @@ void run_pass(CpuExecutor& cpu, const CpuRule<T>& rule, const StencilPass<T>& pa
   const Tile whole{{{0, pass.axes[0].cells}, {0, pass.axes[1].cells}, {pass.begin, pass.end}}};
   const int widest = (rule.radius[1] > 0 ? 2048 : 8192) / static_cast<int>(sizeof(T));
   std::array<int, 3> sizes{round_up(ceil_div(whole[0].end, ceil_div(whole[0].end, widest)), 16),
-                           rule.radius[1] > 0 ? ceil_div(whole[1].end, ceil_div(whole[1].end, 32)) : 1, 0};
+                           rule.radius[1] > 0 ? ceil_div(whole[1].end, ceil_div(whole[1].end, 24)) : 1, 0};
   const std::int64_t across = ceil_div(whole[0].end, sizes[0]);
   const std::int64_t in_plane = across * ceil_div(whole[1].end, sizes[1]);
   const int runs = static_cast<int>(ceil_div(cpu.threads() == 1 ? 1 : 4 * cpu.threads(), in_plane));

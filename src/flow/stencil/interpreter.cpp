@@ -125,8 +125,12 @@ class Program {
         spare_.push_back(place.number);
       }
     }
-    if (node.operation == Operator::add && uses[node.operands[0]] == 0 &&
-        node.operands[0] != node.operands[1]) {
+    if (node.operation == Operator::multiply && instruction.operands[0].home == Home::constant &&
+        uses[node.operands[1]] == 0) {
+      std::swap(instruction.operands[0], instruction.operands[1]);
+      join_last_sum(instruction);
+    } else if ((node.operation == Operator::add || node.operation == Operator::multiply) &&
+               uses[node.operands[0]] == 0 && node.operands[0] != node.operands[1]) {
       join_last_sum(instruction);
     }
     if (const auto field = std::ranges::find(expression.results, number); field != expression.results.end()) {
@@ -140,17 +144,19 @@ class Program {
     return instructions_.emplace_back(instruction).result;
   }
 
-  /// If the first term is the last instruction's sum, which nothing else needs, it need not be stored.
-  void join_last_sum(Instruction& sum) {
-    if (sum.operands[0].home != Home::room) {
+  /// If the first operand is the last instruction's sum, which nothing else needs, it need not be stored:
+  /// the sum takes one more term, or a constant factor.
+  void join_last_sum(Instruction& next) {
+    const bool is_factor = next.operation == Operator::multiply;
+    if (next.operands[0].home != Home::room || is_factor != (next.operands[1].home == Home::constant)) {
       return;
     }
     Instruction joined = instructions_.back();
-    joined.operands.push_back(sum.operands[1]);
-    if (joined.operation == Operator::add && joined.result == sum.operands[0] &&
-        joined.operands.size() <= most_terms &&
+    if (joined.operation == Operator::add && joined.result == next.operands[0] &&
+        joined.operands.size() < most_terms &&
         std::ranges::count(joined.operands, Home::constant, &Place::home) == 0) {
-      sum.operands = joined.operands;
+      joined.operands.push_back(next.operands[1]);
+      next = joined;
       instructions_.pop_back();
     }
   }

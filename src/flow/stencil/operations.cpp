@@ -20,10 +20,10 @@ HWY_INLINE void in_vectors(const Source<T>* sources, T* results, int count, cons
 }
 
 template <int Terms, class T>
-void add_up(std::span<const Source<T>> sources, T* results, int count) {
+void add_up(std::span<const Source<T>> sources, T factor, T* results, int count) {
   if constexpr (Terms < most_terms) {
     if (sources.size() > Terms) {
-      return add_up<Terms + 1>(sources, results, count);
+      return add_up<Terms + 1>(sources, factor, results, count);
     }
   }
   const T* terms[Terms];
@@ -36,8 +36,15 @@ void add_up(std::span<const Source<T>> sources, T* results, int count) {
     for (int term = 1; term < Terms; ++term) {
       sum = sum + load(terms[term] + place);
     }
-    store(results + place, sum);
+    store(results + place, sum * factor);
   }
+}
+
+template <class T>
+void add_many(std::span<const Source<T>> sources, T* results, int count) {
+  const bool has_factor = sources.back().mask == 0;
+  add_up<2>(sources.first(sources.size() - (has_factor ? 1 : 0)), has_factor ? *sources.back().values : T{1},
+            results, count);
 }
 
 /// The C library's functions hold for every argument, which Highway's do not.
@@ -69,7 +76,7 @@ void operate(Operator operation, std::span<const Source<T>> sources, T* results,
     case Operator::floor:
       return each([](V one, V, int) { return V(hn::Floor(one.raw)); });
     case Operator::add:
-      return sources.size() > 2 ? add_up<3>(sources, results, count)
+      return sources.size() > 2 ? add_many(sources, results, count)
                                 : each([](V one, V other, int) { return one + other; });
     case Operator::subtract:
       return each([](V one, V other, int) { return one - other; });

@@ -17,7 +17,8 @@ struct Source {
 constexpr int most_terms = 8;
 
 /// Of any operator that has operands. It goes on to a whole number of vectors. A sum may have up to
-/// `most_terms`, added from the left, and of more than two none is a constant.
+/// `most_terms`, added from the left. Of more than two only the last may be a constant, and that is no term
+/// but a factor of the sum.
 template <class T>
 using Operate = void (*)(Operator operation, std::span<const Source<T>> sources, T* results, int count);
 

@@ -67,8 +67,8 @@ class Stepper final : public Simulation {
     constexpr int steps_between_checks = 512;
     for (; passes > 0 && steps_ < end_; --passes) {
       const std::int64_t every = problem_->probes.empty() ? INT64_MAX : problem_->probe_every;
-      const int count = static_cast<int>(
-          std::min({std::int64_t{steps_per_pass(*rule_)}, end_ - steps_, every - steps_ % every}));
+      const int count =
+          static_cast<int>(std::min({std::int64_t{steps_a_pass()}, end_ - steps_, every - steps_ % every}));
       domain_->step(halos_of(next_), [&](Planes planes) { run(planes, count); });
       std::swap(now_, next_);
       steps_ += count;
@@ -80,6 +80,14 @@ class Stepper final : public Simulation {
       }
     }
     return steps_ < end_;
+  }
+
+  /// A CPU's cache holds more planes than a GPU's registers. Ranks keep to what their halos allow.
+  int steps_a_pass() const {
+    const int usual = steps_per_pass(*rule_);
+    const bool goes_deeper = usual == 2 && problem_->shape.size() == 3 && !domain_->executor().on_gpu() &&
+                             domain_->team().size() == 1;
+    return goes_deeper ? 2 * usual : usual;
   }
 
   std::int64_t steps() const override { return steps_; }
@@ -237,7 +245,7 @@ StencilReport run_stencil(const Team& team, Executor& executor, const Stencil<T>
     }
     return bytes;
   });
-  return {report, steps_per_pass(rule), 0, stepper.deliver()};
+  return {report, stepper.steps_a_pass(), 0, stepper.deliver()};
 }
 
 template int steps_per_pass(const Stencil<float>&);
