@@ -42,6 +42,10 @@ class Debris : public Command {
     if (release_.empty()) {
       throw UsageError("--release is required");
     }
+    if (entrainment_ && erodible_.empty()) {
+      throw UsageError("--entrainment needs --erodible, the thickness that can be taken up");
+    }
+    options_.entrainment = entrainment_.value_or(options_.entrainment);
     options_.precision = run_.precision.value_or(Precision::full);
     const flow::Terrain& terrain = terrain_.read(invocation);
     std::vector<std::string> notes;
@@ -96,7 +100,7 @@ class Debris : public Command {
              .set = store(erodible_)},
             number_flag("--entrainment",
                         "The thickness of that which is taken up for each metre that the flow moves", "0.01",
-                        options_.entrainment),
+                        entrainment_),
             number_flag("--stop-energy", "End once the kinetic energy is down to this share of its peak",
                         "0.001", options_.stop_energy),
             {.name = "--until",
@@ -138,6 +142,7 @@ class Debris : public Command {
   std::filesystem::path release_;
   std::optional<double> thickness_;
   std::string erodible_;
+  std::optional<double> entrainment_;
 };
 
 }  // namespace

@@ -129,6 +129,9 @@ const flow::Terrain& TerrainFlags::read(Invocation& invocation) {
                                   cloud.coordinates[first], cloud.coordinates[first + 1]});
     }
   }
+  if (!options_->gauges.empty() && !invocation.options().output) {
+    invocation.warn("the gauges are recorded only in a folder: give -o");
+  }
   for (std::size_t side = 0; all_edges_ && side < sides.size(); ++side) {
     options_->openings.push_back({sides[side].value, *all_edges_});
   }

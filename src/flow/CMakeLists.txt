@@ -15,6 +15,7 @@ set_source_files_properties(stencil/source.cpp PROPERTIES INCLUDE_DIRECTORIES ${
 
 headrace_add_library(flow
   SOURCES
+    case/passage.cpp
     case/results.cpp
     case/sampler.cpp
     case/setting.cpp
@@ -35,6 +36,7 @@ headrace_add_library(flow
     shallow/flood.cpp
     shallow/forcing.cpp
     shallow/gauges.cpp
+    shallow/metres.cpp
     shallow/problem.cpp
     shallow/release.cpp
     stencil/cpu_pass.cpp

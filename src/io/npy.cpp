@@ -52,7 +52,8 @@ NpyHeader read_npy_header(ByteReader& bytes) {
   if (code == codes.end()) {
     const bool is_complex = dtype.size() > 2 && dtype[2] == 'c';
     bytes.fail("the array must hold integers, float32 or float64, and its dtype is " +
-               quote(dtype.substr(0, dtype.find(", 'fortran_order"))) +
+               (dtype.starts_with('\'') ? quote(dtype.substr(1, dtype.find('\'', 1) - 1))
+                                        : quote(dtype.substr(0, dtype.find(", 'fortran_order")))) +
                (is_complex ? ", which is complex" : ""));
   }
   return {.type = static_cast<NumberType>(code - codes.begin()),

@@ -127,6 +127,84 @@ TEST_P(LongCaseTest, GivesTheSteadyCylindersDrag) {
   }
 }
 
+flow::Case channel(const std::string& more, const std::vector<std::string>& settings = {}) {
+  return case_of(R"(domain.size = [3, 1]
+      grid.cells = [60, 20]
+      fluid.viscosity = 0.02
+      time = {end = 6, ramp = 2}
+      boundary = {left = {type = "inlet", velocity = [1, 0], profile = "parabolic"}, right = "outlet"}
+      )" + more,
+                 settings);
+}
+
+TEST_P(LongCaseTest, KeepsAnInletsProfileAtALowViscosity) {
+  const flow::CaseResult result = flow::lbm(context(), channel("", {"fluid.viscosity=0.003", "time.end=60"}),
+                                            {.samples = {{0.175, 0.525, 0}, {1.5, 0.525, 0}}});
+  EXPECT_THAT(result.samples.column("u"), testing::Each(testing::DoubleNear(0.9975, 0.01)));
+}
+
+TEST_P(LongCaseTest, LoadsOnlyTheWettedSurface) {
+  const flow::Case step =
+      channel(R"(obstacle = [{shape = "box", min = [2, 0], max = [3, 0.3]}])", {"lbm.speed=0.04"});
+  const flow::Vector one = flow::lbm(context(), step).loads.at(0).force;
+  const flow::Vector other = flow::incompressible(context(), step).loads.at(0).force;
+  EXPECT_LT(other[1], 0);
+  EXPECT_NEAR(other[0], one[0], 0.05);
+  EXPECT_NEAR(other[1], one[1], 0.05);
+}
+
+TEST(CaseFile, FindsInletsThatAreSealed) {
+  Context context({.device = Device::cpu()});
+  const auto boxes = [](const std::vector<std::array<double, 4>>& corners) {
+    std::string text;
+    for (const auto& [left, bottom, right, top] : corners) {
+      text += fmt::format("[[obstacle]]\nshape = 'box'\nmin = [{}, {}]\nmax = [{}, {}]\n", left, bottom,
+                          right, top);
+    }
+    return channel(text, {"time.end=0"});
+  };
+  for (const CaseSolver solve : solvers) {
+    std::vector<std::string> warnings;
+    const flow::CaseOptions options{
+        .run = {.on_warning = [&](std::string_view text) { warnings.emplace_back(text); }}};
+    EXPECT_THAT(complaint_of([&] { solve(context, boxes({{1, 0, 1.2, 1}}), options); }),
+                HasSubstr("no way from the inlets"));
+    // The way turns back on itself.
+    solve(context, boxes({{0.5, 0.2, 2, 0.3}, {0.5, 0.3, 0.6, 0.5}, {1, 0.6, 2.5, 0.7}, {2.4, 0, 2.5, 0.6}}),
+          options);
+    EXPECT_THAT(warnings, testing::IsEmpty());
+    solve(context, boxes({{0, 0.2, 1, 0.3}, {0.9, 0, 1, 0.2}}), options);
+    EXPECT_THAT(warnings, testing::ElementsAre(HasSubstr("4 of the inlets' 18 cells")));
+  }
+}
+
+TEST(CaseFile, JoinsTheBodiesOfASurfaceThatOverlap) {
+  const auto add_cube = [](std::vector<double>& triangles, double low, double high, bool faces_in) {
+    for (int face = 0; face < 12; ++face) {
+      const bool is_turned = ((face % 2 == 0) == (face / 2 % 2 == 0)) != faces_in;
+      for (const int corner : {0, is_turned ? 3 : 1 + face % 2, is_turned ? 1 + face % 2 : 3}) {
+        std::array<double, 3> place{};
+        place[face / 4] = face / 2 % 2 == 0 ? low : high;
+        place[(face / 4 + 1) % 3] = corner % 2 == 0 ? low : high;
+        place[(face / 4 + 2) % 3] = corner / 2 == 0 ? low : high;
+        triangles.insert(triangles.end(), place.begin(), place.end());
+      }
+    }
+  };
+  const auto solid_cells = [&](double low, double high, bool faces_in) {
+    Context context({.device = Device::cpu()});
+    flow::Case problem =
+        case_of("domain.size = [8, 8, 8]\ngrid.cells = [8, 8, 8]\nfluid.viscosity = 1\ntime.end = 0");
+    flow::Obstacle& obstacle = problem.obstacles.emplace_back();
+    obstacle.shape = flow::Obstacle::Shape::mesh;
+    add_cube(obstacle.triangles, 1, 5, false);
+    add_cube(obstacle.triangles, low, high, faces_in);
+    return std::ranges::count(flow::lbm(context, problem).solid, 1);
+  };
+  EXPECT_EQ(solid_cells(3, 7, false), 64 + 64 - 8);
+  EXPECT_EQ(solid_cells(2, 4, true), 64 - 8);
+}
+
 // A force drives the flow between a wall and a flat obstacle that lies within a cell. Each takes half of it.
 TEST_P(LongCaseTest, PutsAWallWithinACell) {
   const flow::Case channel = case_of(R"(domain.size = [2, 3, 20]

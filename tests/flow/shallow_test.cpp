@@ -150,6 +150,30 @@ TEST_P(LongShallowTest, KeepsThinWaterOnHighGroundInSinglePrecision) {
   }
 }
 
+// Terrains are rounded, and rivers flattened, so the last cells often do not fall.
+TEST_P(LongShallowTest, DoesNotDamARiverAtAFreeEdge) {
+  for (const double last_rise : {0.0, 0.01, -1e-7}) {
+    flow::Terrain river = make_terrain(60, 1, 10, [](double x, double) { return -0.001 * x; });
+    river.bed[59] = river.bed[58] + last_rise;
+    flow::FloodOptions options{
+        {.until = 6000,
+         .openings = {{Opening::Side::west, Opening::Kind::inflow, TimeSeries::constant(10)},
+                      {Opening::Side::east, Opening::Kind::free}}}};
+    options.manning = {0.03};
+    EXPECT_NEAR(flood(context(), river, options).depth[30], std::pow(0.03 / std::sqrt(0.001), 0.6), 0.05);
+  }
+}
+
+TEST_P(LongShallowTest, DrainsALevelBedOnlyIfWaterComes) {
+  const flow::Terrain plain = make_terrain(10, 1, 10, [](double, double) { return 0; });
+  flow::FloodOptions options{{.until = 10000, .openings = {{Opening::Side::east, Opening::Kind::free}}}};
+  options.manning = {0.03};
+  options.level = 0.1;
+  EXPECT_EQ(flood(context(), plain, options).outflow, 0);
+  options.rain = TimeSeries::constant(1e-5);
+  EXPECT_LT(std::ranges::max(flood(context(), plain, options).depth), 0.05);
+}
+
 TEST_P(LongShallowTest, ReachesEachLawsTerminalSpeed) {
   const flow::Terrain slope = make_terrain(100, 1, 200, [](double x, double) { return -0.75 * x; });
   // The sine is 0.6 and the cosine 0.8, and the thickness is 2.
@@ -259,6 +283,23 @@ TEST(Flood, RefusesWhatMakesNoSense) {
   EXPECT_THAT(
       complaint([](auto& terrain, auto&) { terrain.layout.cell_width = terrain.layout.cell_height = 1e-4; }),
       HasSubstr("look like degrees"));
+  EXPECT_THAT(
+      complaint([](auto& terrain, auto&) { terrain.layout.crs.keys = {1, 1, 0, 1, 3076, 0, 1, 9003}; }),
+      HasSubstr("feet"));
+  EXPECT_THAT(complaint([](auto& terrain, auto&) {
+                terrain.layout.crs.wkt = R"(PROJCS["a",UNIT["Foot_US",0.3048]])";
+              }),
+              HasSubstr("feet"));
+  EXPECT_THAT(complaint([](auto& terrain, auto&) {
+                terrain.layout.crs = io::Crs::from_epsg("3857", false);
+                terrain.layout.north = 8.4e6;
+              }),
+              HasSubstr("2 times those on the ground"));
+  EXPECT_THAT(complaint([](auto& terrain, auto& options) {
+                std::fill_n(terrain.bed.begin(), terrain.layout.width, NAN);
+                options.openings = {{Opening::Side::north, Opening::Kind::free}};
+              }),
+              HasSubstr("no free edge has a cell"));
   EXPECT_THAT(complaint([](auto& terrain, auto&) { terrain.bed[0] = -3e38; }),
               HasSubstr("stands for no data"));
   EXPECT_THAT(complaint([](auto& terrain, auto& options) {

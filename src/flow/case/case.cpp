@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "flow/case/fluid.hpp"
+#include "flow/case/passage.hpp"
 #include "flow/case/results.hpp"
 #include "flow/case/sampler.hpp"
 #include "flow/engine/measures.hpp"
@@ -56,7 +57,9 @@ class CaseRun final : public Simulation {
         means_(*domain_, problem_->output.average_from ? fields_.count() : 0),
         solid_(domain_->executor(), solid_cells(stage)),
         probes_(stage, problem_->output.probes),
-        history_(&folder.open_series("history.csv", column_names(job))) {}
+        history_(&folder.open_series("history.csv", column_names(job))) {
+    check_passage();
+  }
 
   void start() override {
     const std::int64_t cells = domain_->shape().count();
@@ -111,6 +114,12 @@ class CaseRun final : public Simulation {
     if (!domain_->team().leads()) {
       return;
     }
+    if (problem_->output.average_from && averaged_ == 0) {
+      folder_->warn("there are no means: output.average_from is after the history's last regular row");
+    }
+    if (problem_->output.fields_every > 0 && problem_->output.fields_every < stage_->interval * (1 - 1e-9)) {
+      folder_->warn("there is only one snapshot for each row of the history: lower output.every");
+    }
     result.history = history_->table();
     result.loads = loads_of(*problem_, result.history);
     result.max_speed = std::ranges::max(speeds_of(result.fields));
@@ -158,11 +167,40 @@ class CaseRun final : public Simulation {
     result.time = time();
     result.fields = gathered(fields_);
     result.means = averaged_ > 0 ? gathered(means_) : FlowFields();
-    result.solid.assign(result.fields.pressure.size(), 0);
+    result.solid = solid_marks();
+  }
+
+  /// Of the whole domain, on rank 0.
+  std::vector<std::uint8_t> solid_marks() {
+    std::vector<std::uint8_t> solid(domain_->team().leads() ? domain_->shape().count() : 0);
     if (!problem_->obstacles.empty()) {
       FieldSet<T> marks(*domain_, 1);
       solid_.place(marks[0], std::vector<T>(solid_.size(), 1));
-      std::ranges::copy(domain_->gathered(marks[0]), result.solid.begin());
+      std::ranges::copy(domain_->gathered(marks[0]), solid.begin());
+    }
+    return solid;
+  }
+
+  /// Both solvers would go on regardless, the one through the obstacle and the other by compressing the
+  /// fluid.
+  void check_passage() {
+    if (problem_->obstacles.empty() || !has_outlet(*problem_)) {
+      return;
+    }
+    std::vector<std::uint8_t> solid = solid_marks();
+    if (!domain_->team().leads()) {
+      return;
+    }
+    const Passage passage = find_passage(*problem_, std::move(solid));
+    if (passage.sealed > 0 && passage.open == 0) {
+      throw InputError(
+          "on this grid the obstacles leave no way from the inlets to an outlet: is a gap narrower than a "
+          "cell, or a mask the wrong way round?");
+    }
+    if (passage.sealed > 0) {
+      folder_->warn(
+          fmt::format("{} of the inlets' {} cells have no way to an outlet, and the flow near them is wrong",
+                      passage.sealed, passage.sealed + passage.open));
     }
   }
 

@@ -157,6 +157,17 @@ bool has_outlet(const Case& problem) {
       [](const auto& sides) { return sides[0].type == Type::outlet || sides[1].type == Type::outlet; });
 }
 
+double cell_volume(const Case& problem) {
+  return spacing(problem, 0) * spacing(problem, 1) * (problem.dimensions == 3 ? spacing(problem, 2) : 1);
+}
+
+Box cells_beside(const Cell& cells, int axis, int side) {
+  Box layer{{}, cells};
+  layer.begin[axis] = side * (cells[axis] - 1);
+  layer.end[axis] = layer.begin[axis] + 1;
+  return layer;
+}
+
 Vector position_of(const Case& problem, const Cell& cell, const Vector& within) {
   Vector point{};
   for (int axis = 0; axis < problem.dimensions; ++axis) {

@@ -30,6 +30,9 @@ inline bool sticks(const Boundary& boundary) {
   return boundary.type == Boundary::Type::wall || boundary.type == Boundary::Type::inlet;
 }
 bool has_outlet(const Case& problem);
+double cell_volume(const Case& problem);
+/// The layer at the low (0) or the high (1) side of an axis.
+Box cells_beside(const Cell& cells, int axis, int side);
 
 /// Of a place within a cell of the whole domain, in shares of its sides.
 Vector position_of(const Case& problem, const Cell& cell, const Vector& within = cell_centre);

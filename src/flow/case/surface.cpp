@@ -11,41 +11,63 @@ Vector corner_of(const std::vector<double>& triangles, std::size_t triangle, int
   return {first[0], first[1], first[2]};
 }
 
-/// The x at which a line along x passes a triangle, or minus infinity. In the plane of y and z, the line is
-/// within the triangle if just one edge passes beside it on the side of greater y. Each edge is judged with
-/// its ends in one order, so neighbouring triangles agree about a line through their edge or corner.
-double crossing_of(const std::vector<double>& triangles, std::size_t triangle, const Vector& point) {
+/// How a ray along x passes a triangle: 1 or -1 by the side that it meets, or else 0. In the plane of y and
+/// z, the line is within the triangle if just one edge passes beside it on the side of greater y. Each edge
+/// is judged with its ends in one order, so neighbouring triangles agree about a line through their edge or
+/// corner.
+int crossing_of(const std::vector<double>& triangles, std::size_t triangle, const Vector& point) {
   std::array<Vector, 2> passes{};
   int count = 0;
+  int turn = 0;
   for (int edge = 0; edge < 3; ++edge) {
     Vector from = corner_of(triangles, triangle, edge);
     Vector to = corner_of(triangles, triangle, edge + 1);
-    if (from[2] > to[2]) {
+    const bool falls = from[2] > to[2];
+    if (falls) {
       std::swap(from, to);
     }
     if (from[2] <= point[2] && point[2] < to[2]) {
       const double share = (point[2] - from[2]) / (to[2] - from[2]);
       passes[count++] = {from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1])};
+      turn += passes[count - 1][1] > point[1] ? (falls ? -1 : 1) : 0;
     }
   }
-  if (count != 2 || (passes[0][1] > point[1]) == (passes[1][1] > point[1])) {
-    return -HUGE_VAL;
-  }
-  return std::lerp(passes[0][0], passes[1][0], (point[1] - passes[0][1]) / (passes[1][1] - passes[0][1]));
+  return count == 2 && turn != 0 &&
+                 std::lerp(passes[0][0], passes[1][0],
+                           (point[1] - passes[0][1]) / (passes[1][1] - passes[0][1])) > point[0]
+             ? turn
+             : 0;
 }
 
-}  // namespace
-
-std::int64_t count_open_edges(const std::vector<double>& triangles) {
+/// Each has its ends in the order of its triangle.
+std::vector<std::array<Vector, 2>> edges_of(const std::vector<double>& triangles) {
   std::vector<std::array<Vector, 2>> edges;
   for (std::size_t triangle = 0; triangle < triangles.size() / 9; ++triangle) {
     for (int edge = 0; edge < 3; ++edge) {
       const Vector from = corner_of(triangles, triangle, edge);
       if (const Vector to = corner_of(triangles, triangle, edge + 1); from != to) {
-        edges.push_back({std::min(from, to), std::max(from, to)});
+        edges.push_back({from, to});
       }
     }
   }
+  return edges;
+}
+
+/// Whether each edge is run through as often one way as the other.
+bool faces_one_way(const std::vector<double>& triangles) {
+  std::vector<std::array<Vector, 2>> edges = edges_of(triangles);
+  std::vector<std::array<Vector, 2>> turned = edges;
+  std::ranges::for_each(turned, std::ranges::reverse);
+  std::ranges::sort(edges);
+  std::ranges::sort(turned);
+  return edges == turned;
+}
+
+}  // namespace
+
+std::int64_t count_open_edges(const std::vector<double>& triangles) {
+  std::vector<std::array<Vector, 2>> edges = edges_of(triangles);
+  std::ranges::for_each(edges, std::ranges::sort);
   std::ranges::sort(edges);
   std::int64_t open = 0;
   for (std::size_t edge = 0; edge < edges.size(); ++edge) {
@@ -60,6 +82,7 @@ std::int64_t count_open_edges(const std::vector<double>& triangles) {
 
 Surface::Surface(const std::vector<double>& triangles)
     : triangles_(&triangles),
+      faces_one_way_(faces_one_way(triangles)),
       low_(corner_of(triangles, 0, 0)),
       high_(low_),
       side_(std::clamp(static_cast<int>(std::sqrt(static_cast<double>(triangles.size()) / 18)), 1, 256)),
@@ -93,10 +116,11 @@ bool Surface::contains(const Vector& point) const {
       return false;
     }
   }
-  const auto is_ahead = [&](int triangle) { return crossing_of(*triangles_, triangle, point) > point[0]; };
-  return std::ranges::count_if(bins_[bin_along(2, point[2]) * side_ + bin_along(1, point[1])], is_ahead) %
-             2 ==
-         1;
+  int winding = 0;
+  for (const int triangle : bins_[bin_along(2, point[2]) * side_ + bin_along(1, point[1])]) {
+    winding += crossing_of(*triangles_, triangle, point);
+  }
+  return faces_one_way_ ? winding != 0 : winding % 2 != 0;
 }
 
 }  // namespace headrace::flow

@@ -11,8 +11,9 @@ namespace headrace::flow {
 /// Those that an odd number of triangles share. A closed surface has none.
 std::int64_t count_open_edges(const std::vector<double>& triangles);
 
-/// A closed surface. A point is inside if a ray along x crosses it an odd number of times, so the way in
-/// which the triangles face does not matter.
+/// A closed surface. If neighbouring triangles face the same way, a point is inside if the surface winds
+/// around it, so bodies may overlap. If not, it is inside if a ray crosses the surface an odd number of
+/// times.
 class Surface {
  public:
   explicit Surface(const std::vector<double>& triangles);
@@ -23,6 +24,7 @@ class Surface {
   int bin_along(int axis, double place) const;
 
   const std::vector<double>* triangles_;
+  bool faces_one_way_;
   Vector low_;
   Vector high_;
   int side_;                            ///< Bins along y and along z.

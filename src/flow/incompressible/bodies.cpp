@@ -8,7 +8,8 @@
 namespace headrace::flow {
 
 template <class T>
-Bodies<T>::Bodies(const Stage& stage) : stage_(&stage) {
+Bodies<T>::Bodies(const Stage& stage)
+    : stage_(&stage), dry_cells_(stage.domain->executor(), find_dry_faces()) {
   std::vector<HeldFace<T>> faces;
   for (int axis = 0; axis < stage.problem->dimensions && !stage.problem->obstacles.empty(); ++axis) {
     add_faces(axis, faces);
@@ -58,6 +59,39 @@ void Bodies<T>::add_faces(int axis, std::vector<HeldFace<T>>& faces) {
   }
 }
 
+/// Returns their cells.
+template <class T>
+std::vector<std::int64_t> Bodies<T>::find_dry_faces() {
+  const Case& problem = *stage_->problem;
+  const Grid& grid = stage_->domain->grid();
+  std::vector<std::int64_t> cells;
+  for (int side = 0; side < 2 * problem.dimensions && !problem.obstacles.empty(); ++side) {
+    const int axis = side / 2;
+    if (is_periodic(problem, axis) || !grid.reaches(axis, side % 2)) {
+      continue;
+    }
+    const double area = (1 - side % 2 * 2) * cell_volume(problem) / spacing(problem, axis);
+    const Box layer = cells_beside(grid.cells, axis, side % 2);
+    for (std::int64_t number = 0; number < layer.cells(); ++number) {
+      if (const int obstacle = stage_->cells->at(layer.cell(number)); obstacle != 0) {
+        cells.push_back(grid.index(layer.cell(number)));
+        dry_faces_.push_back({3 * (obstacle - 1) + axis, area});
+      }
+    }
+  }
+  return cells;
+}
+
+template <class T>
+std::vector<double> Bodies<T>::dry_forces(const T* pressure, double level) {
+  std::vector<double> sums(3 * stage_->problem->obstacles.size());
+  const std::vector<T> values = dry_cells_.pick(pressure);
+  for (std::size_t face = 0; face < dry_faces_.size(); ++face) {
+    sums[dry_faces_[face].sum] += stage_->problem->density * dry_faces_[face].area * (values[face] - level);
+  }
+  return stage_->domain->team().sum(sums);
+}
+
 template <class T>
 void Bodies<T>::hold_back(T* velocity, double step) {
   kernel::dispatch(stage_->domain->executor(), [&](auto& device) {
@@ -68,10 +102,7 @@ void Bodies<T>::hold_back(T* velocity, double step) {
 template <class T>
 std::vector<double> Bodies<T>::impulses() const {
   const Case& problem = *stage_->problem;
-  double mass = problem.density;
-  for (int axis = 0; axis < problem.dimensions; ++axis) {
-    mass *= spacing(problem, axis);
-  }
+  const double mass = problem.density * cell_volume(problem);
   std::vector<double> sums(3 * problem.obstacles.size());
   const std::vector<T> taken = taken_.download();
   for (std::size_t face = 0; face < taken.size(); ++face) {

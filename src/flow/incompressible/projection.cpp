@@ -2,6 +2,7 @@
 // kept and corrected, so the projection moves the velocity within an obstacle only by that change.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -102,9 +103,9 @@ class Projection final : public Fluid<T> {
       return forces_;
     }
     std::vector<double> found = bodies_.impulses();
-    for (double& force : found) {
-      force /= last_step_;
-    }
+    const std::vector<double> dry = bodies_.dry_forces(scalars_[0], sides_.mean_at_outlets(scalars_[0]));
+    std::ranges::transform(found, dry, found.begin(),
+                           [&](double impulse, double force) { return impulse / last_step_ - force; });
     return found;
   }
 

@@ -45,9 +45,7 @@ template <class T>
 void Sides<T>::add_faces(int axis, int side, std::array<std::vector<std::int64_t>, 3>& indices) {
   const Case& problem = *stage_->problem;
   const Grid& grid = stage_->domain->grid();
-  Box layer = grid.box();
-  layer.begin[axis] = side * (grid.cells[axis] - 1);
-  layer.end[axis] = layer.begin[axis] + 1;
+  const Box layer = cells_beside(grid.cells, axis, side);
   Vector within = cell_centre;
   within[axis] = side;
   double area = 2 * side - 1;

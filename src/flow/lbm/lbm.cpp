@@ -29,6 +29,15 @@ double step_for(const Stage& stage) {
   return stage.interval / (2 * std::ceil(stage.interval / (2 * longest) - 1e-9));
 }
 
+bool has_inflow(const Case& problem) {
+  for (int axis = 0; axis < problem.dimensions; ++axis) {
+    if (problem.boundaries[axis][0].velocity[axis] != 0 || problem.boundaries[axis][1].velocity[axis] != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 int mirrored(int direction, int axis) {
   Cell step = step_of(direction);
   step[axis] = -step[axis];
@@ -127,7 +136,8 @@ class Lbm final : public Fluid<T> {
     const double mach = speed / speed_unit_ / sound_speed;
     if (!(mach < 1.5)) {
       return fmt::format(
-          "the relaxation time is {:.4g}; use more cells, a lower lbm.speed, or lbm.smagorinsky=0.17",
+          "the relaxation time is {:.4g}; use more cells or lbm.smagorinsky=0.17, or at a high Mach number a "
+          "lower lbm.speed",
           relaxation_time_);
     }
     if (mach > highest_mach && !std::exchange(has_warned_, true)) {
@@ -147,9 +157,10 @@ class Lbm final : public Fluid<T> {
 
  private:
   /// With the product of the two times, less a half each, at 3/16 a straight wall is half-way for any
-  /// viscosity. A far longer odd time than the bound leaves noise undamped.
+  /// viscosity. A far longer odd time than the bound leaves noise undamped. A long one steadies a closed
+  /// flow, but bends the profile behind an inlet, where it then blows up.
   Collision<T> collision() const {
-    constexpr double longest_odd_time = 1000;
+    const double longest_odd_time = has_inflow(*problem_) ? 1.5 : 1000;
     const bool has_one_rate = problem_->lbm.collision == LbmSettings::Collision::bgk;
     const double odd_time = has_one_rate
                                 ? relaxation_time_

@@ -10,8 +10,6 @@ namespace {
 
 using Law = Friction::Law;
 
-constexpr double counted_thickness = 0.1;
-
 /// Takes a law's parameters one by one, so that any that is left was not meant for it.
 class Parameters {
  public:
@@ -127,19 +125,13 @@ ShallowProblem problem_of(const Terrain& terrain, const DebrisOptions& options) 
   return problem;
 }
 
-/// Whether it has met a cell without data, or an edge that is not free, other than where it began.
+/// Whether it has met an edge that is not free, other than where it began.
 bool has_met_wall(const ShallowProblem& problem, const std::vector<double>& peak) {
-  const Terrain& terrain = problem.terrain;
-  const std::int64_t width = terrain.layout.width;
-  const auto along = openings_along(terrain, problem.options.openings);
-  for (std::int64_t cell = 0; cell < std::ssize(peak); ++cell) {
-    const std::int64_t column = cell % width;
-    const std::int64_t row = cell / width;
-    const std::array is_edge{column == 0, column + 1 == width, row == 0, row + 1 == terrain.layout.height};
-    const std::array<std::int64_t, 4> offsets{-1, 1, -width, width};
-    for (int side = 0; side < 4 && peak[cell] > counted_thickness && problem.depth[cell] == 0; ++side) {
-      if (is_edge[side] ? along[side][side < 2 ? row : column] == nullptr
-                        : std::isnan(terrain.bed[cell + offsets[side]])) {
+  const auto along = openings_along(problem.terrain, problem.options.openings);
+  for (int side = 0; side < 4; ++side) {
+    for (std::int64_t place = 0; place < std::ssize(along[side]); ++place) {
+      const std::int64_t cell = cell_along(problem.terrain.layout, side, place);
+      if (along[side][place] == nullptr && peak[cell] > counted_depth && problem.depth[cell] == 0) {
         return true;
       }
     }
@@ -166,13 +158,16 @@ DebrisResult debris(Context& context, const Terrain& terrain, const DebrisOption
     result.max_pressure = largest_of(result.peak_pressure);
     result.area = terrain.layout.cell_width * terrain.layout.cell_height *
                   static_cast<double>(std::ranges::count_if(
-                      result.peak_thickness, [](double value) { return value > counted_thickness; }));
+                      result.peak_thickness, [](double value) { return value > counted_depth; }));
     if (!result.has_stopped) {
       folder.warn(
           fmt::format("the flow is still moving at the end, {:g} s, so the deposit is only where it is then",
                       result.time));
     }
-    if (has_met_wall(problem, result.peak_thickness)) {
+    if (result.max_speed == 0) {
+      folder.warn("the release has not moved: friction holds it, or it is thinner than the wet depth");
+    }
+    if (has_met_gap(problem, result.peak_thickness) || has_met_wall(problem, result.peak_thickness)) {
       folder.warn("the flow has met the terrain's edge or cells without data, which held it back as walls");
     }
     for (const auto& [name, cells] : {std::pair("peak_thickness.tif", &result.peak_thickness),

@@ -2,17 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "flow/shallow/solver.hpp"
 
 namespace headrace::flow {
 namespace {
 
-void warn_if_short(const FloodOptions& options, const TimeSeries& series, std::string_view name) {
+void warn_of_span(const FloodOptions& options, const TimeSeries& series, std::string_view name) {
   if (options.run.on_warning && series.times.size() > 1 && series.times.back() < options.until &&
       series.values.back() != 0) {
     options.run.on_warning(
         fmt::format("{} ends at {:g} s, and keeps its last value from then on", name, series.times.back()));
+  }
+  if (options.run.on_warning && series.times.size() > 1 && series.times.front() > options.until) {
+    options.run.on_warning(
+        fmt::format("{} begins at {:g} s, after the end, and has its first value throughout: count its times "
+                    "from the start",
+                    name, series.times.front()));
   }
 }
 
@@ -20,17 +27,17 @@ void check_sources(const Terrain& terrain, const FloodOptions& options) {
   for (const Inflow& inflow : options.inflows) {
     cell_at(terrain, inflow.x, inflow.y, "the inflow");
     check_series(inflow.discharge, "an inflow", false);
-    warn_if_short(options, inflow.discharge, "an inflow");
+    warn_of_span(options, inflow.discharge, "an inflow");
   }
   const bool has_rain = !options.rain.times.empty() || !options.rain.values.empty();
   if (has_rain) {
     check_series(options.rain, "the rain", false);
-    warn_if_short(options, options.rain, "the rain");
+    warn_of_span(options, options.rain, "the rain");
   }
   const auto is_inflow = [](const Opening& opening) { return opening.kind == Opening::Kind::inflow; };
   for (const Opening& opening : options.openings) {
     if (is_inflow(opening)) {
-      warn_if_short(options, opening.series, "an inflow");
+      warn_of_span(options, opening.series, "an inflow");
     }
   }
   if ((has_rain || !options.inflows.empty() || !options.openings.empty()) &&
@@ -110,6 +117,28 @@ ShallowProblem problem_of(const Terrain& terrain, const FloodOptions& options) {
   return problem;
 }
 
+void warn_of_result(const Folder& folder, const ShallowProblem& problem, const FloodResult& result) {
+  if (result.max_depth == 0) {
+    folder.warn("the terrain stayed dry: give a depth or a level above it, an inflow, a stage or rain");
+  }
+  if (std::ranges::count(problem.options.openings, Opening::Kind::free, &Opening::kind) > 0 &&
+      has_met_gap(problem, result.peak_depth)) {
+    folder.warn(
+        "the water has met cells without data, which held it back as walls: only the raster's edges can be "
+        "free");
+  }
+  const double step = result.time / static_cast<double>(std::max<std::int64_t>(result.steps, 1));
+  const auto is_lost = [&](double rate) {
+    return rate > 0 && rate * step < result.max_depth * std::numeric_limits<float>::epsilon();
+  };
+  if (problem.options.precision == Precision::mixed &&
+      (is_lost(largest_of(problem.rain.values)) ||
+       is_lost(std::max(problem.bounds.everywhere, largest_of(problem.bounds.cells))))) {
+    folder.warn(
+        "where the water is deepest, single precision loses a step's rain or infiltration: use double");
+  }
+}
+
 }  // namespace
 
 FloodResult flood(Context& context, const Terrain& terrain, const FloodOptions& options) {
@@ -123,9 +152,7 @@ FloodResult flood(Context& context, const Terrain& terrain, const FloodOptions& 
               std::move(outcome.peak_depth),
               std::move(outcome.depth)};
     std::swap<ShallowResult>(result, outcome);
-    if (result.max_depth == 0) {
-      folder.warn("the terrain stayed dry: give a depth or a level above it, an inflow, a stage or rain");
-    }
+    warn_of_result(folder, problem, result);
     for (const auto& [name, cells] : {std::pair("max_depth.tif", &result.peak_depth),
                                       {"max_speed.tif", &result.peak_speed},
                                       {"arrival_time.tif", &result.arrival},

@@ -41,6 +41,31 @@ double slope_of(double before, double own, double after) {
   return std::isnan(slope) ? 0 : slope;
 }
 
+/// One that later openings cover is no mistake, and with all sides free some may well lack data.
+void check_free_edges(const Terrain& terrain, const std::vector<Opening>& openings) {
+  int edges = 0;
+  int with_cells = 0;
+  for (const Opening& opening : openings) {
+    if (opening.kind != Opening::Kind::free) {
+      continue;
+    }
+    const auto side = static_cast<int>(opening.side);
+    const std::vector alone{opening};
+    const bool has_cells = std::ranges::count(openings_along(terrain, alone)[side], alone.data()) > 0;
+    if (!has_cells && opening.span) {
+      throw InputError(fmt::format(
+          "the free part of the {} edge has no cell: its span misses those with data", side_names[side]));
+    }
+    ++edges;
+    with_cells += has_cells ? 1 : 0;
+  }
+  if (edges > 0 && with_cells == 0) {
+    throw InputError(
+        "no free edge has a cell with data, and cells without are walls: crop the terrain, or give those "
+        "cells a low height");
+  }
+}
+
 }  // namespace
 
 Terrain terrain_of(const io::Raster& dem, const std::string& name) {
@@ -75,14 +100,7 @@ void check_terrain(const Terrain& terrain, const std::string& name) {
   if (low > high) {
     throw InputError(name + ": it has no cell with data");
   }
-  // A flume has such small cells too, but it is not far higher than it is long.
-  const double length = std::max(layout.east() - layout.west, layout.north - layout.south());
-  if (layout.crs.is_in_degrees() || (!layout.crs.is_known() && layout.may_be_degrees() &&
-                                     layout.cell_height < 0.1 && high - low > 3 * length)) {
-    throw InputError(fmt::format(
-        "{}: its coordinates {} degrees, and a flow needs metres; project it first, as with gdalwarp -t_srs",
-        name, layout.crs.is_in_degrees() ? "are" : "look like"));
-  }
+  require_metres(layout, high - low, name);
 }
 
 void check_series(const TimeSeries& series, std::string_view name, bool may_be_negative) {
@@ -128,6 +146,7 @@ void check_options(const Terrain& terrain, const ShallowOptions& options) {
                                     {options.wet_depth, "the wet depth"}}) {
     check_values(terrain, {value}, name, false);
   }
+  check_free_edges(terrain, options.openings);
   const auto along = openings_along(terrain, options.openings);
   for (const Opening& opening : options.openings) {
     if (opening.kind != Opening::Kind::stage && opening.kind != Opening::Kind::inflow) {
@@ -196,6 +215,21 @@ std::array<std::vector<const Opening*>, 4> openings_along(const Terrain& terrain
     }
   }
   return along;
+}
+
+bool has_met_gap(const ShallowProblem& problem, const std::vector<double>& peak) {
+  const std::vector<double>& bed = problem.terrain.bed;
+  const std::int64_t width = problem.terrain.layout.width;
+  const auto meets = [&](std::int64_t cell, std::int64_t other) {
+    return peak[cell] > counted_depth && problem.depth[cell] == 0 && std::isnan(bed[other]);
+  };
+  for (std::int64_t cell = 1; cell < std::ssize(peak); ++cell) {
+    if (((meets(cell, cell - 1) || meets(cell - 1, cell)) && cell % width > 0) ||
+        (cell >= width && (meets(cell, cell - width) || meets(cell - width, cell)))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::array<double, 2> slopes_at(const Terrain& terrain, std::int64_t cell) {

@@ -34,6 +34,7 @@ struct ShallowProblem {
 
 /// Each throws InputError.
 void check_terrain(const Terrain& terrain, const std::string& name);
+void require_metres(const io::RasterLayout& layout, double relief, const std::string& name);
 void check_options(const Terrain& terrain, const ShallowOptions& options);
 void check_series(const TimeSeries& series, std::string_view name, bool may_be_negative);
 /// Those that are NaN over the terrain are an error, unless that means 0.
@@ -48,6 +49,11 @@ std::array<std::vector<const Opening*>, 4> openings_along(const Terrain& terrain
                                                           const std::vector<Opening>& openings);
 /// The terrain's cell at a place along a side.
 std::int64_t cell_along(const io::RasterLayout& layout, int side, std::int64_t place);
+
+/// Less does not count as having reached a cell.
+inline constexpr double counted_depth = 0.1;
+/// Whether the flow has come to a cell beside one without data.
+bool has_met_gap(const ShallowProblem& problem, const std::vector<double>& peak);
 
 /// The bed's, along the rows and down the columns.
 std::array<double, 2> slopes_at(const Terrain& terrain, std::int64_t cell);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "flow/shallow/problem.hpp"
+#include "headrace/io/text.hpp"
 
 namespace headrace::flow {
 namespace {
@@ -118,7 +119,15 @@ std::vector<double> read_thickness(CpuExecutor& cpu, const Terrain& terrain,
   if (has_polygons(path)) {
     return thickness_of(terrain, read_polygons(path), thickness, path.string(), notes);
   }
-  const io::Raster raster = io::read_raster(cpu, path);
+  // A pipe can be opened only once.
+  std::optional<io::Input> piped;
+  if (!std::filesystem::is_regular_file(path)) {
+    piped.emplace(path, cpu.cancellation());
+    if (io::trim(piped->peek(256)).starts_with('{')) {
+      return thickness_of(terrain, read_geojson(std::move(*piped)), thickness, path.string(), notes);
+    }
+  }
+  const io::Raster raster = piped ? io::read_raster(cpu, std::move(*piped)) : io::read_raster(cpu, path);
   notes.insert(notes.end(), raster.notes.begin(), raster.notes.end());
   std::vector<double> cells = values_on(terrain, raster, path.string());
   for (double& value : cells) {
