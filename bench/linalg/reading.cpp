@@ -1,7 +1,7 @@
 // From a plain file in the page cache to the finished matrix, on the 7-point stencil of a 100^3 grid.
 #include "linalg/reading.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <iterator>

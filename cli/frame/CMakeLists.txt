@@ -11,6 +11,7 @@ add_library(headrace_frame STATIC
   help.cpp
   interrupts.cpp
   invocation.cpp
+  lines.cpp
   parser.cpp
   point_flags.cpp
   progress_line.cpp

@@ -1,48 +1,19 @@
 #include "headrace/linalg/pagerank.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>
 
+#include "frame/lines.hpp"
 #include "frame/values.hpp"
-#include "headrace/core/integers.hpp"
 #include "headrace/core/sort.hpp"
-#include "headrace/io/pieces.hpp"
+#include "headrace/io/quoting.hpp"
 #include "linalg/commands.hpp"
 #include "linalg/matrix_flags.hpp"
 
 namespace headrace::cli {
 namespace {
-
-/// A name with a blank or a quote is quoted, as in CSV.
-std::string as_field(const std::string& name) {
-  if (name.find_first_of(" \t\"") == std::string::npos) {
-    return name;
-  }
-  std::string field = "\"";
-  for (const char character : name) {
-    field.append(character == '"' ? 2 : 1, character);
-  }
-  return field + '"';
-}
-
-template <linalg::Real T>
-void write_ranks(CpuExecutor& cpu, io::Output& output, const linalg::GraphFile& graph,
-                 const std::vector<T>& ranks, View<const std::int64_t> order) {
-  constexpr std::int64_t piece_lines = 16384;
-  const auto lines_of = [&](std::int64_t piece) {
-    std::string text;
-    for (std::int64_t place = piece * piece_lines; place < std::min(order.size(), (piece + 1) * piece_lines);
-         ++place) {
-      fmt::format_to(std::back_inserter(text), "{} {}\n", as_field(graph.name_of(order[place])),
-                     ranks[order[place]]);
-    }
-    return text;
-  };
-  io::for_pieces_in_order(cpu, ceil_div(order.size(), piece_lines), lines_of,
-                          [&](const std::string& text) { output.write(text); });
-}
 
 class PagerankCommand : public Command {
  public:
@@ -133,9 +104,11 @@ class PagerankCommand : public Command {
     };
 
     invocation.begin_write();
-    if (output != nullptr) {
-      write_ranks(invocation.cpu(), *output, graph, ranks, best(top_.value_or(INT32_MAX)));
-    }
+    write_lines(invocation, output, best(top_.value_or(INT32_MAX)).size(),
+                [&](std::string& text, std::int64_t place) {
+                  fmt::format_to(std::back_inserter(text), "{} {}\n",
+                                 io::quoted_for(" \t", graph.name_of(order[place])), ranks[order[place]]);
+                });
     std::vector<Figures> listed;
     for (const std::int64_t vertex : best(invocation.options().json ? top_.value_or(usual_figures) : 0)) {
       listed.emplace_back().add("vertex", graph.name_of(vertex));

@@ -1,9 +1,10 @@
 // The commands `itemsets` and `rules`.
 #include <fmt/compile.h>
 
+#include "frame/lines.hpp"
+#include "headrace/io/quoting.hpp"
 #include "headrace/mining/itemsets.hpp"
 #include "mining/commands.hpp"
-#include "mining/lines.hpp"
 #include "mining/table_flags.hpp"
 
 namespace headrace::cli {
@@ -99,7 +100,7 @@ class BasketCommand : public Command {
     options_.min_count = count_ ? *count_ : std::max<std::int64_t>(support_->of(baskets_.size()), 1);
     fields_.resize(baskets_.names.size());
     std::ranges::transform(baskets_.names, fields_.begin(),
-                           [](const std::string& name) { return quoted_for(",\t", name); });
+                           [](const std::string& name) { return io::quoted_for(",\t", name); });
     invocation.figures().add("transactions", baskets_.size());
     invocation.figures().add("items", baskets_.names.size());
     invocation.figures().add("min_count", options_.min_count);

@@ -2,9 +2,11 @@
 
 #include <fmt/compile.h>
 
+#include "frame/lines.hpp"
 #include "headrace/io/file_names.hpp"
+#include "headrace/io/quoting.hpp"
 #include "mining/commands.hpp"
-#include "mining/lines.hpp"
+#include "mining/rankings.hpp"
 #include "mining/table_flags.hpp"
 
 namespace headrace::cli {
@@ -25,11 +27,11 @@ void write_matrix(Invocation& invocation, io::Output& output, const std::vector<
   }
   const std::string delimiter = extension == ".csv" ? "," : "\t";
   for (const std::string& name : names) {
-    output.write(delimiter + quoted_for(delimiter, name));
+    output.write(delimiter + io::quoted_for(delimiter, name));
   }
   write_lines(invocation, &output, size * size, [&](std::string& text, std::int64_t place) {
     if (place % size == 0) {
-      text.append("\n").append(quoted_for(delimiter, names[place / size]));
+      text.append("\n").append(io::quoted_for(delimiter, names[place / size]));
     }
     text.append(delimiter).append(std::isnan(matrix[place]) ? "NA" : fmt::format("{}", matrix[place]));
   });
@@ -86,7 +88,7 @@ class CorrCommand : public Command {
     const Table table = table_.read(invocation, file_);
     names_.resize(table.rows);
     for (std::int64_t row = 0; row < table.rows; ++row) {
-      names_[row] = quoted_for("\t", table.name_of(row));
+      names_[row] = io::quoted_for("\t", table.name_of(row));
     }
     invocation.note(
         table_.options.transpose

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "frame/lines.hpp"
 #include "headrace/io/file_names.hpp"
 #include "headrace/io/line_reader.hpp"
+#include "headrace/io/quoting.hpp"
 #include "mining/commands.hpp"
-#include "mining/lines.hpp"
+#include "mining/rankings.hpp"
 #include "mining/table_flags.hpp"
 
 namespace headrace::cli {
@@ -66,7 +68,7 @@ void write_centres(io::Output& output, const Table& table, std::vector<double> c
   std::vector<std::string> names(columns);
   for (std::int64_t column = 0; column < columns; ++column) {
     names[column] = table.column_names.empty() ? fmt::format("x{}", column + 1)
-                                               : quoted_for(mark, table.column_names[column]);
+                                               : io::quoted_for(mark, table.column_names[column]);
   }
   write_row("id", names);
   for (std::int64_t centre = 0; centre < count; ++centre) {

@@ -1,12 +1,13 @@
 #include "headrace/mining/knn.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "frame/lines.hpp"
 #include "mining/commands.hpp"
-#include "mining/lines.hpp"
+#include "mining/rankings.hpp"
 #include "mining/table_flags.hpp"
 
 namespace headrace::cli {

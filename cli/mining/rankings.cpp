@@ -1,52 +1,19 @@
-#include "mining/lines.hpp"
+#include "mining/rankings.hpp"
 
 #include <fmt/compile.h>
 
 #include <algorithm>
 
-#include "headrace/core/integers.hpp"
+#include "frame/lines.hpp"
 #include "headrace/io/file_names.hpp"
 #include "headrace/io/npy.hpp"
-#include "headrace/io/pieces.hpp"
 
 namespace headrace::cli {
-
-void write_lines(Invocation& invocation, io::Output* output, std::int64_t count,
-                 const std::function<void(std::string&, std::int64_t)>& add) {
-  constexpr std::int64_t piece_lines = 4096;
-  const auto lines_of = [&](std::int64_t piece) {
-    std::string text;
-    for (std::int64_t line = piece * piece_lines; line < std::min(count, (piece + 1) * piece_lines); ++line) {
-      add(text, line);
-    }
-    return text;
-  };
-  if (output != nullptr && io::extension_of(output->name()) == ".npy") {
-    throw InputError(fmt::format("this result is text, and {} is named as an array", output->name()));
-  }
-  if (output != nullptr && count <= piece_lines) {
-    output->write(lines_of(0));
-  } else if (output != nullptr) {
-    io::for_pieces_in_order(invocation.cpu(), ceil_div(count, piece_lines), lines_of,
-                            [&](const std::string& text) { output->write(text); });
-  }
-}
 
 void write_npy(io::Output& output, io::NumberType type, std::vector<std::int64_t> shape,
                std::span<const std::byte> bytes) {
   output.write(io::format_npy_header({type, std::endian::native, false, std::move(shape)}));
   output.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
-
-std::string quoted_for(std::string_view delimiters, const std::string& name) {
-  if (name.find_first_of(delimiters) == std::string::npos && name.find('"') == std::string::npos) {
-    return name;
-  }
-  std::string field = "\"";
-  for (const char character : name) {
-    field.append(character == '"' ? 2 : 1, character);
-  }
-  return field + '"';
 }
 
 void write_ranking(Invocation& invocation, io::Output* output, const mining::Ranking& ranking,

@@ -1,7 +1,5 @@
-// Results as lines or as arrays.
+// Rankings and arrays as results.
 #pragma once
-
-#include <functional>
 
 #include "frame/command.hpp"
 #include "headrace/io/number_type.hpp"
@@ -9,16 +7,8 @@
 
 namespace headrace::cli {
 
-/// Calls `add(text, line)` for each line on all threads, and writes the texts in order. The output may be
-/// null.
-void write_lines(Invocation& invocation, io::Output* output, std::int64_t count,
-                 const std::function<void(std::string&, std::int64_t)>& add);
-
 void write_npy(io::Output& output, io::NumberType type, std::vector<std::int64_t> shape,
                std::span<const std::byte> bytes);
-
-/// Quoted if it has one of these characters, or a quote.
-std::string quoted_for(std::string_view delimiters, const std::string& name);
 
 /// The rows as .ivecs or .npy, if the output is named so, or else lines of a query, a rank, a row and a
 /// value. They are numbered as in their files. Without a table of queries, these are counted.

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
 
+#include "headrace/core/seed.hpp"
 #include "headrace/io/line_reader.hpp"
 
 namespace headrace::cli {
@@ -166,7 +166,7 @@ Flag seed_flag(std::optional<std::uint64_t>& seed) {
 }
 
 std::uint64_t seed_for(Invocation& invocation, std::optional<std::uint64_t> given) {
-  const std::uint64_t seed = given ? *given : std::random_device()();
+  const std::uint64_t seed = seed_or_new(given);
   invocation.figures().add("seed", seed);
   if (!given) {
     invocation.note(fmt::format("the seed is {}", seed));

@@ -6,7 +6,7 @@
 
 #include "headrace/io/line_reader.hpp"
 #include "mining/commands.hpp"
-#include "mining/lines.hpp"
+#include "mining/rankings.hpp"
 #include "mining/table_flags.hpp"
 
 namespace headrace::cli {

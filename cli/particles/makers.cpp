@@ -1,8 +1,7 @@
 // The commands that make a system.
 #include <fmt/core.h>
 
-#include <random>
-
+#include "headrace/core/seed.hpp"
 #include "headrace/particles/md.hpp"
 #include "headrace/particles/nbody.hpp"
 #include "particles/commands.hpp"
@@ -96,7 +95,7 @@ class PlummerCommand : public Command {
 
   ExitStatus run(Invocation& invocation) override {
     io::Output* const output = invocation.open_result({});
-    const std::uint64_t seed = seed_ ? *seed_ : std::random_device()();
+    const std::uint64_t seed = seed_or_new(seed_);
     const particles::Bodies bodies = particles::plummer(count_, seed);
     invocation.begin_write();
     invocation.figures().add("bodies", bodies.size());

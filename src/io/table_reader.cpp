@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "headrace/core/error.hpp"
+#include "headrace/io/quoting.hpp"
 #include "headrace/io/text.hpp"
 
 namespace headrace::io {
@@ -80,6 +81,18 @@ bool ends_within_quotes(std::string_view line) {
     within = !within && may_open;
   }
   return within;
+}
+
+/// Whether a line is mostly numbers, and has about enough of them for a row.
+bool is_like_row(std::string line, std::size_t columns) {
+  std::ranges::replace_if(
+      line, [](char letter) { return letter == ',' || letter == ';' || letter == '|'; }, ' ');
+  std::size_t words = 0;
+  std::size_t numbers = 0;
+  for (std::string_view rest = trim(line); !rest.empty(); ++words) {
+    numbers += to_number(take_word(rest)) ? 1 : 0;
+  }
+  return numbers >= 2 && numbers + 2 >= columns && 2 * numbers > words;
 }
 
 }  // namespace
@@ -314,12 +327,19 @@ std::optional<double> TableReader::unusual_number(std::size_t column) {
 }
 
 std::string TableReader::text(std::size_t column) const {
-  std::string field(fields_[column]);
-  for (std::size_t place = field.find("\"\""); place != std::string::npos;
-       place = field.find("\"\"", place + 1)) {
-    field.erase(place, 1);
+  return unescaped(fields_[column]);
+}
+
+std::vector<std::string> TableReader::notes_on_titles() const {
+  std::vector<std::string> notes;
+  for (const std::string& title : titles_) {
+    if (is_like_row(title, columns_)) {
+      throw InputError(fmt::format("{}: the line {} does not have the {} fields of the rows", name(),
+                                   quote(title), columns_));
+    }
+    notes.push_back(fmt::format("{}: the line {} is taken for a title", name(), quote(title)));
   }
-  return field;
+  return notes;
 }
 
 std::vector<std::string> TableReader::notes() const {

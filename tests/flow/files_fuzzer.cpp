@@ -7,22 +7,10 @@
 #include "headrace/flow/files.hpp"
 #include "headrace/flow/shallow.hpp"
 #include "headrace/flow/stencil.hpp"
-
-namespace {
-
-using namespace headrace;
-
-template <class Read>
-void attempt(const Read& read) {
-  try {
-    read();
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): that is a proper answer
-  }
-}
-
-}  // namespace
+#include "support/attempt.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace headrace;
   const std::string bytes(data, data + size);
   const auto input = [&] { return io::Input::from_memory("input", bytes); };
   std::vector<std::string> notes;

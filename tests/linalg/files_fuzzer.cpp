@@ -10,6 +10,7 @@
 #include "headrace/core/context.hpp"
 #include "headrace/core/error.hpp"
 #include "headrace/linalg/files.hpp"
+#include "support/attempt.hpp"
 
 namespace headrace::linalg {
 namespace {
@@ -36,17 +37,6 @@ void require_sound(const SparseMatrix<double>& matrix) {
     }
   }
   require_finite(matrix.values);
-}
-
-template <class Read>
-void attempt(const Read& read) {
-  try {
-    read();
-  } catch (const InputError&) {
-    return;
-  } catch (const MemoryError&) {
-    return;
-  }
 }
 
 void read_in_every_way(const std::string& bytes) {

@@ -4,30 +4,20 @@
 #include "particles/formats/formats.hpp"
 #include "particles/nbody/bodies.hpp"
 #include "particles/system/checks.hpp"
-
-namespace {
-
-template <class Read>
-void attempt(const std::string& bytes, const Read& read) {
-  try {
-    read(headrace::io::Input::from_memory("file", bytes));
-  } catch (const headrace::InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer
-  }
-}
-
-}  // namespace
+#include "support/attempt.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace headrace::particles;
-  using headrace::io::Input;
+  using headrace::attempt;
   const std::string bytes(reinterpret_cast<const char*>(data), size);
-  attempt(bytes, [](Input input) { check_system(read_system(std::move(input), {.potential = "lj"}, {})); });
-  attempt(bytes, [](Input input) {
-    headrace::io::LineReader lines(std::move(input));
+  const auto input = [&] { return headrace::io::Input::from_memory("file", bytes); };
+  attempt([&] { check_system(read_system(input(), {.potential = "lj"}, {})); });
+  attempt([&] {
+    headrace::io::LineReader lines(input());
     read_prmtop(lines);
   });
-  attempt(bytes, [](Input input) { read_tersoff(std::move(input)); });
-  attempt(bytes, [](Input input) { read_amber_coordinates(std::move(input), 3, true); });
-  attempt(bytes, [](Input input) { read_bodies(std::move(input), {}); });
+  attempt([&] { read_tersoff(input()); });
+  attempt([&] { read_amber_coordinates(input(), 3, true); });
+  attempt([&] { read_bodies(input(), {}); });
   return 0;
 }

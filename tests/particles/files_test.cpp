@@ -194,6 +194,8 @@ TEST(ParticleFiles, ReadsBodiesByTheirColumnsNames) {
   EXPECT_EQ(bodies.positions[0], (Vector{1.5, 2, 0}));
   EXPECT_EQ(bodies.names[0], "a \"b\"");
   EXPECT_EQ(read("sun 9 1 2 3 4 5 6\n").masses[0], 9);
+  EXPECT_THAT([&] { read("sun 9 1 2 3 4 5\nearth 1 1 2 3 4 5 6\nmars 1 2 2 3 4 5 6\n"); },
+              throws_with<InputError>("'sun 9 1 2 3 4 5' does not have the 8 fields"));
   EXPECT_EQ(read("9 1 2 3 4 5 6\n").velocities[0], (Vector{4, 5, 6}));
   EXPECT_THAT([&] { read("m,x,y,z,vx,vy\n1,2,3,4,5,6\n"); }, throws_with<InputError>("no column vz"));
   EXPECT_THAT([&] { read("m,x,y,vx,vy\n,,,,6\n1,2,3,4,5\n"); },

@@ -61,7 +61,7 @@ struct TimeSeries {
   HEADRACE_FIELDS(times, values)
 };
 
-/// From a table of two columns, the first of rising times in seconds.
+/// From a table of two columns, the first of rising times: in seconds, unless its name has another unit.
 TimeSeries read_series(io::Input input, std::vector<std::string>& notes);
 
 struct Polygon {

@@ -28,6 +28,10 @@ class TableReader {
   /// The lines before the first row, but for comments and the names.
   const std::vector<std::string>& titles() const { return titles_; }
 
+  /// One for each title. Throws InputError for a title that looks like a damaged first row, so it is not for
+  /// formats that may begin with their sizes.
+  std::vector<std::string> notes_on_titles() const;
+
   /// Moves to the next row. Throws InputError if that has another number of fields.
   bool next();
 

@@ -59,7 +59,7 @@ enum class SystemFormat : std::uint8_t { lammps_data, extended_xyz, rst7 };
 /// By the extension: .xyz or .extxyz, .rst7 or .inpcrd, and .data or .lmp. Throws InputError for any other.
 SystemFormat system_format_of(const std::filesystem::path& path);
 
-/// With the velocities, if it has any.
-void write_system(io::Output& output, const System& system, SystemFormat format);
+/// With the velocities, if it has any. Only rst7 keeps the time, in ps.
+void write_system(io::Output& output, const System& system, SystemFormat format, double time = 0);
 
 }  // namespace headrace::particles

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from headrace import _native
 from headrace._arrays import Call, Operand
-from headrace.mining._rows import Source, on_host, seed_or_new, take_rows
+from headrace._seed import seed_or_new
+from headrace.mining._rows import Source, on_host, take_rows
 
 
 class Correlations(NamedTuple):

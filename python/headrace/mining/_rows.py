@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import os
-import secrets
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -12,6 +11,7 @@ from headrace import _native
 from headrace._arrays import Array, Call, Operand, cpu_session, take
 from headrace._errors import InputError, warn
 from headrace._files import Path, readable_file
+from headrace._seed import seed_or_new
 
 
 class Rows(NamedTuple):
@@ -75,10 +75,6 @@ def on_host(array: Any) -> NDArray[Any]:
     if hasattr(array, "__cuda_array_interface__"):
         array = array.cpu() if hasattr(array, "cpu") else array.get()
     return np.asarray(array)
-
-
-def seed_or_new(seed: int | None) -> int:
-    return secrets.randbits(32) if seed is None else seed
 
 
 def kmeans(

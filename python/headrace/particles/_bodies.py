@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import secrets
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,6 +9,7 @@ from headrace import _native
 from headrace._arrays import Call, cpu_session
 from headrace._errors import warn
 from headrace._files import Path, readable_file
+from headrace._seed import seed_or_new
 from headrace._run import Run, finished, with_paths
 from headrace._table import Table
 from headrace.particles._system import Reals, reals, triples
@@ -61,7 +61,7 @@ def plummer(
     """
     return Bodies(
         *_native.particles.plummer(
-            Call(locals()).session, count, secrets.randbits(32) if seed is None else seed
+            Call(locals()).session, count, seed_or_new(seed)
         )
     )
 

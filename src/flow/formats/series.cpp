@@ -1,17 +1,58 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "headrace/flow/files.hpp"
 #include "headrace/io/table_reader.hpp"
+#include "headrace/io/text.hpp"
 
 namespace headrace::flow {
+namespace {
+
+/// Whether one of these is among the runs of letters in a column's name.
+bool has_word(std::string_view name, std::initializer_list<std::string_view> wanted) {
+  std::string words = io::lower_case(name);
+  std::ranges::replace_if(words, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+  for (std::string_view rest = io::trim(words); !rest.empty();) {
+    if (std::ranges::count(wanted, io::take_word(rest)) > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+double seconds_in_unit(std::string_view name) {
+  return has_word(name, {"s", "sec", "secs", "second", "seconds"}) ? 1
+         : has_word(name, {"min", "mins", "minute", "minutes"})    ? 60
+         : has_word(name, {"h", "hr", "hrs", "hour", "hours"})     ? 3600
+         : has_word(name, {"d", "day", "days"})                    ? 86400
+                                                                   : 1;
+}
+
+bool has_other_unit(std::string_view name) {
+  return has_word(name, {"cfs", "ft", "feet", "inch", "inches", "cm", "lps", "gpm"}) ||
+         (has_word(name, {"l"}) && has_word(name, {"s"})) ||
+         (has_word(name, {"mm"}) && !has_word(name, {"h", "hr", "hour"}));
+}
+
+}  // namespace
 
 TimeSeries read_series(io::Input input, std::vector<std::string>& notes) {
   io::TableReader table{io::LineReader(std::move(input))};
   if (table.columns() < 2) {
     throw InputError(
         fmt::format("{}: it has no row of two numbers, the time in seconds and the value", table.name()));
+  }
+  const std::vector<std::string>& names = table.names();
+  if (!names.empty() && has_other_unit(names[1])) {
+    throw InputError(fmt::format("{}: the column {} has another unit than m, m3/s or mm/h", table.name(),
+                                 io::quote(names[1])));
+  }
+  const double unit = names.empty() ? 1 : seconds_in_unit(names[0]);
+  if (unit != 1) {
+    notes.push_back(fmt::format("{}: the times in {} are taken in units of {} s", table.name(),
+                                io::quote(names[0]), unit));
   }
   TimeSeries series;
   while (table.next()) {
@@ -31,9 +72,10 @@ TimeSeries read_series(io::Input input, std::vector<std::string>& notes) {
     series.times.push_back(*time);
     series.values.push_back(*value);
   }
-  for (const std::string& title : table.titles()) {
-    notes.push_back(fmt::format("{}: the line {} is taken for a title", table.name(), io::quote(title)));
+  for (double& time : series.times) {
+    time *= unit;
   }
+  std::ranges::move(table.notes_on_titles(), std::back_inserter(notes));
   std::ranges::move(table.notes(), std::back_inserter(notes));
   return series;
 }

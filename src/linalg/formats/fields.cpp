@@ -125,14 +125,6 @@ void split_fields(std::string_view line, char delimiter, std::vector<std::string
   }
 }
 
-std::string unescaped(std::string_view field) {
-  std::string text(field);
-  for (std::size_t pair = text.find("\"\""); pair != nowhere; pair = text.find("\"\"", pair + 1)) {
-    text.erase(pair, 1);
-  }
-  return text;
-}
-
 char choose_delimiter(const TextStart& start, std::size_t labels) {
   std::vector<std::string_view> fields;
   char best = ' ';

@@ -33,9 +33,6 @@ TextStart look_ahead(io::Input& input);
 /// stands for any run of blanks and tabs. A field in braces takes the rest of the line.
 void split_fields(std::string_view line, char delimiter, std::vector<std::string_view>& fields);
 
-/// A field as it is meant: doubled quotes are one.
-std::string unescaped(std::string_view field);
-
 /// The semicolon, tab, comma or blank that best cuts the rows into `labels` names and then a number.
 char choose_delimiter(const TextStart& start, std::size_t labels);
 

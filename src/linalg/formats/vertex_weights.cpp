@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "headrace/io/line_reader.hpp"
+#include "headrace/io/quoting.hpp"
 #include "headrace/linalg/files.hpp"
 #include "linalg/formats/fields.hpp"
 #include "linalg/formats/numbers.hpp"
@@ -23,7 +24,7 @@ class VertexFinder {
 
   std::optional<std::int64_t> find(std::string_view field) const {
     if (!indices_.empty()) {
-      const auto found = indices_.find(unescaped(field));
+      const auto found = indices_.find(io::unescaped(field));
       return found == indices_.end() ? std::nullopt : std::optional(found->second);
     }
     const std::optional<std::int64_t> number = to_whole(field);

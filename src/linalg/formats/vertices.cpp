@@ -7,6 +7,7 @@
 #include <iterator>
 #include <utility>
 
+#include "headrace/io/quoting.hpp"
 #include "linalg/formats/fields.hpp"
 #include "linalg/sparse/room.hpp"
 
@@ -137,7 +138,7 @@ void EdgeCollector::change_to_names() {
 Index EdgeCollector::index_of(std::string_view name) {
   std::string meant;
   if (name.find('"') != std::string_view::npos) {
-    meant = unescaped(name);
+    meant = io::unescaped(name);
     name = meant;
   }
   if (const auto found = indices_.find(name); found != indices_.end()) {

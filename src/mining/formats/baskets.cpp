@@ -9,6 +9,7 @@
 #include "headrace/core/error.hpp"
 #include "headrace/io/line_blocks.hpp"
 #include "headrace/io/nearest.hpp"
+#include "headrace/io/quoting.hpp"
 #include "headrace/io/text.hpp"
 #include "mining/formats/basket_layout.hpp"
 #include "mining/formats/readers.hpp"
@@ -116,7 +117,7 @@ void group_by_order(Baskets& baskets, const std::vector<Item>& orders, std::size
   baskets.starts.pop_back();
 }
 
-void sort_names(CpuExecutor& cpu, Baskets& baskets, std::vector<std::string> names) {
+void sort_names(CpuExecutor& cpu, Baskets& baskets, const std::vector<std::string>& names) {
   std::vector<Item> order(names.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Item item) {
@@ -126,11 +127,7 @@ void sort_names(CpuExecutor& cpu, Baskets& baskets, std::vector<std::string> nam
   std::vector<Item> places(names.size());
   for (const Item item : order) {
     places[item] = static_cast<Item>(baskets.names.size());
-    std::string& name = baskets.names.emplace_back(std::move(names[item]));
-    for (std::size_t quote = name.find("\"\""); quote != std::string::npos;
-         quote = name.find("\"\"", quote + 1)) {
-      name.erase(quote, 1);
-    }
+    baskets.names.push_back(io::unescaped(names[item]));
   }
   cpu.parallel_for(std::ssize(baskets.items), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
     std::for_each(baskets.items.begin() + begin, baskets.items.begin() + end,
@@ -178,7 +175,7 @@ Baskets read_baskets(CpuExecutor& cpu, io::Input input, const BasketOptions& opt
   if (layout.pair) {
     group_by_order(baskets, orders, order_names.names.size());
   }
-  sort_names(cpu, baskets, std::move(items.names));
+  sort_names(cpu, baskets, items.names);
   return baskets;
 }
 

@@ -60,22 +60,6 @@ bool is_header(io::TableReader& reader, bool has_decimals, std::vector<std::stri
   return is_one;
 }
 
-/// A first row that is damaged must not pass for one.
-std::string note_on_title(const io::TableReader& reader, const std::string& title) {
-  std::string words = title;
-  std::ranges::replace_if(
-      words, [](char letter) { return letter == ',' || letter == ';' || letter == '|'; }, ' ');
-  std::size_t numbers = 0;
-  for (std::string_view rest = io::trim(words); !rest.empty();) {
-    numbers += io::to_number(io::take_word(rest)) ? 1 : 0;
-  }
-  if (numbers >= 2 && numbers + 2 >= reader.columns()) {
-    throw InputError(fmt::format("{}: the line {} does not have the {} fields of the rows", reader.name(),
-                                 io::quote(title), reader.columns()));
-  }
-  return fmt::format("{}: the line {} is taken for a title", reader.name(), io::quote(title));
-}
-
 /// Names that are numbers, or truth values, are a column of values with text in it.
 void check_names(const io::TableReader& reader, const Table& table, const std::vector<std::string>& names,
                  std::vector<std::string>& notes) {
@@ -143,8 +127,7 @@ Table read_text_table(io::Input input, const TableOptions& options) {
     reader.fail(fmt::format("there is to be no header, but before this line is text: {}",
                             io::quote(names.empty() ? reader.titles()[0] : names[0])));
   }
-  std::ranges::transform(reader.titles(), std::back_inserter(notes),
-                         [&](const std::string& title) { return note_on_title(reader, title); });
+  std::ranges::move(reader.notes_on_titles(), std::back_inserter(notes));
   const std::size_t last = reader.columns() - 1;
   const bool ends_in_delimiter = last > 0 && !names.empty() && names[last].empty() &&
                                  reader.field(last).empty() && options.columns.empty();

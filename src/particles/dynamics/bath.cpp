@@ -94,7 +94,7 @@ void Bath::rescale_cell(Move& move, double energy, const Totals& totals, const C
   const double mobility =
       *stage_->compressibility * Plan::coupling_steps * *stage_->step / (3 * *stage_->barostat_time);
   const Vector wanted{stage_->pressure[0], stage_->pressure[1], stage_->pressure[2]};
-  const Vector periodic{cell.periodic[0] ? 1.0 : 0, cell.periodic[1] ? 1.0 : 0, cell.periodic[2] ? 1.0 : 0};
+  const Vector periodic = periodic_axes(cell);
   Vector strain = mobility * (pressure_of(totals, cell) - wanted);
   // Only a start far from the pressure meets this bound.
   constexpr double most = 0.03;

@@ -91,7 +91,8 @@ void Records::finish(MdResult& result) const {
   const char* const name = last.amber                                            ? "final.rst7"
                            : last.cell.is_periodic() && has_masses_by_type(last) ? "final.data"
                                                                                  : "final.xyz";
-  folder_.write(name, [&](io::Output& output) { write_system(output, last, system_format_of(name)); });
+  folder_.write(name,
+                [&](io::Output& output) { write_system(output, last, system_format_of(name), result.time); });
   if (result.conductivity) {
     folder_.write("conductivity.csv", [&](io::Output& output) {
       output.write(io::to_csv(

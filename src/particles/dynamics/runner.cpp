@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
 
+#include "headrace/core/seed.hpp"
 #include "particles/dynamics/conductivity.hpp"
 #include "particles/system/molecules.hpp"
 
@@ -24,8 +24,7 @@ Runner::Runner(const RankTeam& team, Executor& executor, const System& system, c
 /// True if the run resumes.
 bool Runner::begin(std::optional<std::uint64_t> seed) {
   std::optional<std::string> saved = records_ != nullptr ? records_->begin() : std::nullopt;
-  // Few enough digits to type.
-  now_.seed = seed ? *seed : std::random_device()();
+  now_.seed = seed_or_new(seed);
   team_->share(saved, now_.seed);
   if (saved) {
     Snapshot snapshot;

@@ -155,15 +155,17 @@ SystemFormat system_format_of(const std::filesystem::path& path) {
   return SystemFormat::lammps_data;
 }
 
-void write_system(io::Output& output, const System& system, SystemFormat format) {
+void write_system(io::Output& output, const System& system, SystemFormat format, double time) {
   check_atoms(system);
   const Sink sink = [&](std::string_view text) { output.write(text); };
   if (format == SystemFormat::extended_xyz) {
     write_extended_xyz(sink, system, system.cell, system.positions, system.velocities, "");
-  } else if (format == SystemFormat::lammps_data && system.amber) {
+  } else if (format == SystemFormat::rst7) {
+    write_rst7(sink, system, time);
+  } else if (system.amber) {
     throw InputError("a system with a topology is written as rst7 or extended XYZ");
   } else {
-    (format == SystemFormat::rst7 ? write_rst7 : write_lammps_data)(sink, system);
+    write_lammps_data(sink, system);
   }
 }
 

@@ -60,7 +60,7 @@ using Sink = std::function<void(std::string_view)>;
 /// A data file can hold no others.
 bool has_masses_by_type(const System& system);
 void write_lammps_data(const Sink& sink, const System& system);
-void write_rst7(const Sink& sink, const System& system);
+void write_rst7(const Sink& sink, const System& system, double time);
 /// `more` is added to the second line.
 void write_extended_xyz(const Sink& sink, const System& system, const Cell& cell,
                         std::span<const Vector> positions, std::span<const Vector> velocities,

@@ -182,8 +182,7 @@ System with_potential(Configuration configuration, const SystemOptions& options)
     throw InputError("the file does not tell the units for Lennard-Jones; give them as lj, metal or real");
   }
   system.cell.periodic = options.periodic.value_or(system.cell.periodic);
-  const std::array<bool, 3>& periodic = system.cell.periodic;
-  const Vector wraps{periodic[0] ? 1.0 : 0, periodic[1] ? 1.0 : 0, periodic[2] ? 1.0 : 0};
+  const Vector wraps = periodic_axes(system.cell);
   for (std::size_t atom = 0; atom < configuration.images.size(); ++atom) {
     system.positions[atom] += combine(system.cell.edges, wraps * configuration.images[atom]);
   }

@@ -156,7 +156,7 @@ AmberCoordinates read_amber_coordinates(io::Input input, std::int64_t atoms, boo
   return is_netcdf ? read_netcdf(std::move(input), atoms) : read_text(std::move(input), atoms, expects_box);
 }
 
-void write_rst7(const Sink& sink, const System& system) {
+void write_rst7(const Sink& sink, const System& system, double time) {
   const Basis axes = standard_axes(system.cell);
   std::vector<Vector> positions = system.positions;
   std::vector<Vector> velocities = system.velocities;
@@ -166,7 +166,7 @@ void write_rst7(const Sink& sink, const System& system) {
                            [&](const Vector& value) { return project(axes, value); });
   }
   sink(fmt::format("Restart from headrace\n{:{}}{:15.7E}\n", system.size(), system.size() < 100000 ? 5 : 6,
-                   0.0));
+                   time));
   write_fields(sink, positions, 1);
   write_fields(sink, velocities, 1 / amber_speed);
   if (system.cell.is_periodic()) {

@@ -69,7 +69,7 @@ Bodies read_bodies(io::Input input, const std::function<void(std::string_view)>&
   if (table.columns() == 0) {
     throw InputError(fmt::format("{} has no bodies", table.name()));
   }
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = table.notes_on_titles();
   const Columns columns = columns_of(table, notes);
   Bodies bodies;
   while (table.next()) {

@@ -15,6 +15,10 @@ Vector unit(const Vector& vector) {
 
 }  // namespace
 
+Vector periodic_axes(const Cell& cell) {
+  return {cell.periodic[0] ? 1.0 : 0, cell.periodic[1] ? 1.0 : 0, cell.periodic[2] ? 1.0 : 0};
+}
+
 Basis duals_of(const Cell& cell) {
   const double inverse = 1 / cell.volume();
   const auto& [a, b, c] = cell.edges;

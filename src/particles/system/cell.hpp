@@ -29,6 +29,9 @@ HEADRACE_HOST_DEVICE inline Vector project(const Basis& basis, const Vector& vec
   return {dot(basis[0], vector), dot(basis[1], vector), dot(basis[2], vector)};
 }
 
+/// 1 for each axis that is periodic, and 0 for a free one.
+Vector periodic_axes(const Cell& cell);
+
 /// Projecting on these gives a vector in edges of the cell.
 Basis duals_of(const Cell& cell);
 

@@ -102,6 +102,7 @@ TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
   write("wide.csv", "0,1,7\n9,2,7\n");
   write("word.csv", "t,q\nca. 0,1\n9,2\n");
   write("sheet.csv", "0,1\n#REF!,1\n9,2\n");
+  write("cfs.csv", "Time (h),Flow (cfs)\n0,0\n1,100\n");
   write("bare.csv", "n/a,1\n9,2\n");
   for (const auto& [flags, words] :
        {std::pair("--rain 10mm/h", "edges must be said"),
@@ -114,10 +115,39 @@ TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
         {"--stage west=word.csv", "word.csv:2: 'ca. 0' in column 't' is not a number"},
         {"--stage west=bare.csv", "bare.csv:1: the time or the value is missing"},
         {"--stage west=sheet.csv", "sheet.csv:2: '#REF!'"},
+        {"--inflow west=cfs.csv --edges free", "'Flow (cfs)' has another unit"},
+        {"--edge south:900:990=free", "has no cell"},
         {"--stage up=1", "not one of west"},
         {"--inflow west:900:990=1 --edges free", "has no cell"}}) {
     EXPECT_TRUE(fails_with(run(flood + "--until 1min " + flags), 2, words));
   }
+}
+
+TEST_F(FlowCommand, TakesTheUnitOfTimeFromASeries) {
+  write("minutes.csv", "Time (min),Q (m3/s)\n0,0\n0.5,4\n1,0\n");
+  const Json figures(run(flood + "--inflow 200,560=minutes.csv --edges wall --until 70 --json").output);
+  EXPECT_NEAR(figures.number("inflow"), 120, 1e-9);
+}
+
+TEST_F(FlowCommand, WarnsOfWhatHasNoEffect) {
+  write("late.csv", "1700000000,1\n1700000100,0\n");
+  write("gap.asc", "ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 10\nnodata_value -9\n2 1 -9\n");
+  const std::string lbm = "headrace flow lbm" + cavity + "--set time.end=0.2 --set output.";
+  for (const auto& [line, words] : std::vector<std::pair<std::string, std::string>>{
+           {flood + "--inflow 200,560=late.csv --edges wall --until 1", "after the end"},
+           {flood + "--level 505 --gauge 200,50 --until 1", "give -o"},
+           {flood + "--dem gap.asc --inflow 15,5=1 --edge west=free --until 30", "cells without data"},
+           {flood + "--depth 5 --infiltration 1mm/h --precision single --until 1", "use double"},
+           {"cat slab.json | headrace flow debris --dem gully.asc --release - --mu 5", "has not moved"},
+           {lbm + "average_from=1", "no means"},
+           {lbm + "every=0.1 --set output.fields_every=0.01", "lower output.every"}}) {
+    const auto outcome = run(line);
+    EXPECT_EQ(outcome.status, 0) << line;
+    EXPECT_THAT(outcome.errors, HasSubstr(words));
+  }
+  EXPECT_TRUE(
+      fails_with(run("headrace flow debris --dem gully.asc --release slab.json --mu 0.2 --entrainment 1"), 2,
+                 "needs --erodible"));
 }
 
 TEST_F(FlowCommand, KeepsTheMapsPlaceAndReadsShapefiles) {

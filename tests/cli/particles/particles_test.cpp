@@ -42,6 +42,9 @@ TEST_F(ParticlesCommand, GoesOnFromTheLastStateOfAnotherRun) {
   const Json second(
       output_of("headrace particles md waters.prmtop -c first/final.rst7 --cutoff 6 --steps 0 --json"));
   EXPECT_NEAR(second.number("total"), first.number("total"), 1e-3);
+  EXPECT_GT(first.number("time"), 0);
+  EXPECT_NEAR(std::stod(output_of("awk 'NR == 2 { print $2 }' first/final.rst7")), first.number("time"),
+              1e-9);
   EXPECT_THAT(read("first/thermo.csv"),
               StartsWith("stage,step,time(ps),temperature(K),potential(kcal/mol),"));
   EXPECT_TRUE(
