@@ -28,7 +28,7 @@ class CanopyCommand : public Command {
             "Clusters the genes, which are the rows, by how their abundances correlate across the samples. "
             "It prints 'cluster gene', from the largest cluster on. A distance is 1 - |r|, and a gene may be "
             "in several clusters. The flags can also be spelt as mgs-canopy's, such as --max_canopy_dist.",
-        .arguments = {TableFlags::argument(file_, "TABLE")},
+        .arguments = {TableFlags::argument(file_, "TABLE", Arity::optional)},
         .groups =
             {{.title = "Canopies",
               .flags = {option("--max-canopy-dist", "D", "From a centre to its genes", "0.1",
@@ -73,6 +73,10 @@ class CanopyCommand : public Command {
   }
 
   ExitStatus run(Invocation& invocation) override {
+    if (file_.empty() == named_file_.empty()) {
+      throw UsageError("give one TABLE, by itself or after -i");
+    }
+    file_ = file_.empty() ? named_file_ : file_;
     io::Output* const output = invocation.open_result({file_});
     io::Output* const profiles = profiles_.empty() ? nullptr : &invocation.open_output(profiles_, {file_});
     table_.options.has_row_names = table_.options.has_row_names.value_or(true);
@@ -117,10 +121,14 @@ class CanopyCommand : public Command {
     FlagGroup group = table_.group();
     std::erase_if(group.flags, [](const Flag& flag) { return flag.name == "--standardize"; });
     std::ranges::find(group.flags, "--row-names", &Flag::name)->by_default = "yes, in text";
+    Flag& input = group.flags.emplace_back(
+        option("--input-file-path", "FILE", "TABLE, as mgs-canopy takes it", "none", store(named_file_)));
+    input.letter = 'i';
     return group;
   }
 
   std::filesystem::path file_;
+  std::filesystem::path named_file_;
   std::filesystem::path profiles_;
   std::string prefix_ = "CAG";
   std::optional<std::uint64_t> seed_;

@@ -104,44 +104,45 @@ class KmeansCommand : public Command {
         .arguments = {TableFlags::argument(file_, "TABLE")},
         .groups =
             {{.title = "Clustering",
-              .flags =
-                  {count_flag(options_.clusters, "How many clusters",
-                              "that of the centres' file; else it is needed"),
-                   {.name = "--init",
-                    .value = "NAME|FILE",
-                    .help = "kmeans++, first for the first K rows, or a table of centres",
-                    .by_default = "kmeans++",
-                    .set = {[this](std::string_view text) { store(init_)(text); }, {"kmeans++", "first"}}},
-                   {.name = "--restarts",
-                    .alias = "--n_init",
-                    .value = "N",
-                    .help = "Start k-means++ so often, and keep the best",
-                    .by_default = "1",
-                    .set = store(options_.restarts, parse_positive)},
-                   {.name = "--max-iter",
-                    .value = "N",
-                    .help = "The most iterations",
-                    .by_default = "300",
-                    .set = store(options_.max_iterations, parse_positive)},
-                   {.name = "--tol",
-                    .value = "SHARE",
-                    .help = "End once the centres' squared moves sum to this share of the mean variance",
-                    .by_default = "0, so until no row changes",
-                    .set = store(options_.tolerance, parse_number)},
-                   weights_.flag("--weights", "The rows' weights: a column, or a file with a line for each"),
-                   seed_flag(seed_),
-                   {.name = "--centres",
-                    .alias = "--centers",
-                    .value = "FILE",
-                    .help = "Save the centres, as CSV or .npy",
-                    .by_default = "none",
-                    .set = store(saved_)},
-                   {.name = "--predict",
-                    .value = "FILE",
-                    .help = "Only give each row the nearest of these saved centres",
-                    .by_default = "none",
-                    .set = store(predict_)},
-                   plot_flag(plot_, "the clusters on the two principal components")}},
+              .flags = {count_flag(options_.clusters, "How many clusters",
+                                   "that of the centres' file; else it is needed"),
+                        {.name = "--init",
+                         .value = "NAME|FILE",
+                         .help = "kmeans++, random, first for the first K rows, or a table of centres",
+                         .by_default = "kmeans++",
+                         .set = {[this](std::string_view text) { store(init_)(text); },
+                                 {"kmeans++", "random", "first"}}},
+                        {.name = "--restarts",
+                         .alias = "--n_init",
+                         .value = "N",
+                         .help = "Draw a start so often, and keep the best",
+                         .by_default = "1",
+                         .set = store(options_.restarts, parse_positive)},
+                        {.name = "--max-iter",
+                         .value = "N",
+                         .help = "The most iterations",
+                         .by_default = "300",
+                         .set = store(options_.max_iterations, parse_positive)},
+                        {.name = "--tol",
+                         .value = "SHARE",
+                         .help = "End once the centres' squared moves sum to this share of the mean variance",
+                         .by_default = "0, so until no row changes",
+                         .set = store(options_.tolerance, parse_number)},
+                        weights_.flag("--weights",
+                                      "The rows' weights: a column, or a file with a line for each"),
+                        seed_flag(seed_),
+                        {.name = "--centres",
+                         .alias = "--centers",
+                         .value = "FILE",
+                         .help = "Save the centres, as CSV or .npy",
+                         .by_default = "none",
+                         .set = store(saved_)},
+                        {.name = "--predict",
+                         .value = "FILE",
+                         .help = "Only give each row the nearest of these saved centres",
+                         .by_default = "none",
+                         .set = store(predict_)},
+                        plot_flag(plot_, "the clusters on the two principal components")}},
              table_.group()},
         .examples = {
             "headrace mining kmeans examples/mining/fruit.csv -k 3 --columns 3-5 --init first --json"}};
@@ -154,7 +155,7 @@ class KmeansCommand : public Command {
     io::Output* const saved = saved_.empty() ? nullptr : &invocation.open_output(saved_, inputs);
     const PlotFile plot(invocation, plot_, inputs);
     const Table table = read(invocation, given);
-    if (options_.start == mining::Start::plus_plus) {
+    if (is_drawn(options_.start)) {
       options_.seed = seed_for(invocation, seed_);
     }
     const mining::KmeansResult result = kmeans(invocation.begin_compute(), table.matrix(), options_);
@@ -184,7 +185,8 @@ class KmeansCommand : public Command {
       throw UsageError("a .npy file cannot hold the scaling of --standardize; save the centres as .csv");
     }
     const std::string name = lower_case(init_);
-    options_.start = name == "first" ? mining::Start::first_rows
+    options_.start = name == "first"    ? mining::Start::first_rows
+                     : name == "random" ? mining::Start::random_rows
                      : predict_.empty() && (name.empty() || name == "kmeans++" || name == "k-means++")
                          ? mining::Start::plus_plus
                          : mining::Start::given;

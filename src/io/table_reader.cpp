@@ -83,7 +83,7 @@ bool ends_within_quotes(std::string_view line) {
   return within;
 }
 
-/// Whether a line is mostly numbers, and has about enough of them for a row.
+/// Whether a line is half numbers or more, and has about enough of them for a row.
 bool is_like_row(std::string line, std::size_t columns) {
   std::ranges::replace_if(
       line, [](char letter) { return letter == ',' || letter == ';' || letter == '|'; }, ' ');
@@ -92,7 +92,7 @@ bool is_like_row(std::string line, std::size_t columns) {
   for (std::string_view rest = trim(line); !rest.empty(); ++words) {
     numbers += to_number(take_word(rest)) ? 1 : 0;
   }
-  return numbers >= 2 && numbers + 2 >= columns && 2 * numbers > words;
+  return numbers >= 2 && numbers + 2 >= columns && 2 * numbers >= words;
 }
 
 }  // namespace

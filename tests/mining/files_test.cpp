@@ -82,10 +82,14 @@ TEST(MiningFiles, ReadsEachLayoutOfBaskets) {
   EXPECT_EQ(spelt("order,item\n7,a\n8,b\n7,c\n"), "a+c|b|");
   for (const char* const text :
        {"a,b,c\nTrue,False,True\nFalse,True,False\n", ",a,b,c\n0,1,0,1\n1,0,1,0\n", ",0,1\n0,a,c\n1,b,\n",
-        "V1,V2\na,c\nb,NA\n", "a|c\nb\n", "7,a\n8,b\n7,c\n", "\"order\" \"item\"\n1 7 a\n2 8 b\n3 7 c\n",
+        "V1,V2\na,c\nb,NA\n", "a|c\nb\n", "7,a\n8,b\n7,c\n", "\"a,c\"\nb\n", "products\n\"a, c\"\nb\n",
+        "id,items\n7,\"{a,c}\"\n8,{b}\n", ",0\n0,\"['a', 'c']\"\n1,['b']\n", "order\titems\n7\ta,c\n8\tb\n",
+        "\"order\" \"item\"\n1 7 a\n2 8 b\n3 7 c\n",
         "order_number,order_id,item_number,product_name\n1,7,1,a\n1,7,2,c\n1,8,1,b\n"}) {
     EXPECT_EQ(spelt(text), "a+c|b|") << text;
   }
+  EXPECT_EQ(spelt("\"['a, b', \"\"c's\"\"]\"\n"), "a, b+c's|");
+  EXPECT_EQ(spelt("order,item\n1,\"a, b\"\n1,\"c, d\"\n"), "a, b+c, d|");
   EXPECT_THAT([] { spelt("order,item\n1,a\n2,NA\n"); }, throws_with<InputError>("file:3"));
   EXPECT_EQ(spelt("order,item\n1,a\n2,\n", {.drops_missing = true}), "a|");
   EXPECT_EQ(spelt("n,what,who\n1,a,x\n1,b,x\n", {.columns = {"who", "what"}}), "a+b|");

@@ -1,5 +1,6 @@
 // Neighbours, k-means and top-k against their references.
 #include <numeric>
+#include <set>
 
 #include "headrace/core/buffer.hpp"
 #include "headrace/mining/topk.hpp"
@@ -141,6 +142,20 @@ TEST_P(RowsTest, ClustersToTheSameBitsAsOneThread) {
   const KmeansResult expected = kmeans(plain, table.matrix(), options);
   EXPECT_EQ(found.centres, expected.centres);
   EXPECT_EQ(found.inertia, expected.inertia);
+}
+
+TEST_P(RowsTest, StartsFromDifferentRandomRowsByTheirWeights) {
+  const std::vector<double> line{0, 1, 2, 3, 4};
+  KmeansOptions options{
+      .clusters = 3, .start = Start::random_rows, .weights = {1e9, 0, 1, 1, 1}, .max_iterations = 0};
+  std::set<double> drawn;
+  for (; options.seed < 8; ++options.seed) {
+    const std::vector<double> centres = kmeans(context(), {line.data(), 5, 1}, options).centres;
+    EXPECT_EQ(centres[0], 0);
+    EXPECT_EQ(std::set(centres.begin(), centres.end()).size(), 3);
+    drawn.insert(centres.begin(), centres.end());
+  }
+  EXPECT_EQ(drawn, (std::set<double>{0, 2, 3, 4}));
 }
 
 TEST_P(RowsTest, WeighsRowsAndRefillsEmptyClusters) {

@@ -11,14 +11,19 @@
 namespace headrace::mining {
 
 /// `plus_plus` is greedy k-means++, on a sample if there are more than 65,536 rows and 64 for each centre.
-enum class Start : std::uint8_t { plus_plus, first_rows, given };
+/// `random_rows` takes different rows of that sample, by their weights.
+enum class Start : std::uint8_t { plus_plus, first_rows, given, random_rows };
+
+constexpr bool is_drawn(Start start) {
+  return start == Start::plus_plus || start == Start::random_rows;
+}
 
 struct KmeansOptions {
   std::int64_t clusters = 8;
   Start start = Start::plus_plus;
   std::vector<double> centres{};  ///< Those that are given.
   std::vector<double> weights{};  ///< Of the rows. There may be none.
-  int restarts = 1;               ///< Of k-means++. The least inertia wins.
+  int restarts = 1;               ///< Of a start that is drawn. The least inertia wins.
   int max_iterations = 300;       ///< At 0 the rows are only assigned.
   /// It also ends when the centres' squared moves add up to this share of the columns' mean variance.
   double tolerance = 0;

@@ -69,17 +69,19 @@ nb::tuple kmeans(Session& session, const Array& array, const nb::dict& arguments
   using enum mining::Start;
   const Keywords keywords(arguments);
   const bool is_named = keywords.is_text("init");
-  const mining::KmeansOptions options{
-      keywords.count("k", 1),
-      is_named ? keywords.choice<mining::Start>(
-                     "init", {{"kmeans++", plus_plus}, {"k-means++", plus_plus}, {"first", first_rows}})
-               : given,
-      is_named ? std::vector<double>() : copy_of<double>(arguments["init"]),
-      copy_of<double>(arguments["weights"]),
-      keywords.count("restarts", 1),
-      keywords.count("max_iter", 0),
-      keywords.number("tol"),
-      static_cast<std::uint64_t>(keywords.integer("seed", 0, INT64_MAX))};
+  const mining::KmeansOptions options{keywords.count("k", 1),
+                                      is_named
+                                          ? keywords.choice<mining::Start>("init", {{"kmeans++", plus_plus},
+                                                                                    {"k-means++", plus_plus},
+                                                                                    {"random", random_rows},
+                                                                                    {"first", first_rows}})
+                                          : given,
+                                      is_named ? std::vector<double>() : copy_of<double>(arguments["init"]),
+                                      copy_of<double>(arguments["weights"]),
+                                      keywords.count("restarts", 1),
+                                      keywords.count("max_iter", 0),
+                                      keywords.number("tol"),
+                                      static_cast<std::uint64_t>(keywords.integer("seed", 0, INT64_MAX))};
   const Matrix rows = matrix_of(array);
   mining::KmeansResult result;
   session.run(seconds_for(rows, static_cast<double>(options.clusters)) * options.restarts *

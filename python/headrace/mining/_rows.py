@@ -81,7 +81,7 @@ def kmeans(
     table: Source,
     k: int,
     *,
-    init: Literal["kmeans++", "first"] | ArrayLike = "kmeans++",
+    init: Literal["kmeans++", "random", "first"] | ArrayLike = "kmeans++",
     weights: ArrayLike | None = None,
     restarts: int = 1,
     max_iter: int = 300,

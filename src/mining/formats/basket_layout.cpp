@@ -108,6 +108,35 @@ void look_at_header(const std::vector<Fields>& rows, const std::vector<std::stri
   }
 }
 
+/// If each order has one row and one field of items, commas within that field can only set items apart.
+void look_for_lists(const std::vector<Fields>& rows, const BasketOptions& options, Layout& layout) {
+  const std::size_t width = rows[0].size();
+  if (layout.delimiter == ' ' || options.format == BasketFormat::pairs || (width > 2 && !layout.pair) ||
+      !std::ranges::all_of(rows, [&](const Fields& row) { return row.size() == width; })) {
+    return;
+  }
+  const auto [order, items] = layout.pair.value_or(std::array<std::size_t, 2>{0, width - 1});
+  const auto is_list = [](std::string_view field) { return field.find(',') != std::string_view::npos; };
+  std::set<std::string_view> orders;
+  std::size_t lists = 0;
+  for (std::size_t row = 0; row < rows.size() && std::max(order, items) < width; ++row) {
+    if (width > 1 && (is_list(rows[row][order]) || !orders.insert(rows[row][order]).second)) {
+      return;
+    }
+    lists += is_list(rows[row][items]) ? 1 : 0;
+  }
+  if (4 * lists > rows.size() && (width == 1 || rows.size() > 2)) {
+    const std::vector<std::string> name{std::string(rows[0][items])};
+    const bool is_named =
+        known_columns(name) != std::array<std::size_t, 2>{1, 1} || (width > 1 && rows[0][order].empty());
+    layout.has_header = options.has_header.value_or(layout.has_header || is_named);
+    layout.list_column = items;
+    layout.columns = width;
+    layout.first_column = 0;
+    layout.pair.reset();
+  }
+}
+
 }  // namespace
 
 bool is_blank_or_comment(std::string_view line) {
@@ -140,6 +169,29 @@ bool split(std::string_view line, char delimiter, Fields& fields) {
     first = end + 1;
   }
   return true;
+}
+
+Fields items_listed(std::string_view field) {
+  const auto unwrapped = [](std::string_view text, std::string_view openers, std::string_view closers) {
+    const bool is_wrapped = text.size() > 1 && openers.find(text.front()) != std::string_view::npos &&
+                            closers.find(text.back()) == openers.find(text.front());
+    return is_wrapped ? text.substr(1, text.size() - 2) : text;
+  };
+  Fields items;
+  for (field = unwrapped(field, "[{(", "]})"); !field.empty();) {
+    // A quoted item may have commas of its own.
+    field = io::trim(field);
+    const std::size_t closed = field.starts_with('\'')     ? field.find('\'', 1)
+                               : field.starts_with("\"\"") ? field.find("\"\"", 2)
+                                                           : 0;
+    const std::size_t end =
+        std::min(field.find(',', closed == std::string_view::npos ? 0 : closed), field.size());
+    const std::string_view item = io::trim(field.substr(0, end));
+    items.push_back(item.starts_with("\"\"") ? unwrapped(unwrapped(item, "\"", "\""), "\"", "\"")
+                                             : unwrapped(item, "'", "'"));
+    field.remove_prefix(std::min(end + 1, field.size()));
+  }
+  return items;
 }
 
 std::optional<bool> truth_of(std::string_view field) {
@@ -205,6 +257,12 @@ Layout layout_of(std::string_view start, const BasketOptions& options, const std
     const std::size_t order = (*layout.pair)[0];
     layout.has_header = layout.has_header || order == known[0] ||
                         (!io::to_number(names[order]) && io::to_number(rows[1][order]));
+  }
+  look_for_lists(rows, options, layout);
+  if (layout.list_column) {
+    notes.push_back(
+        fmt::format("{}: column {} is taken to list each basket's items, with commas between them", file,
+                    *layout.list_column + 1));
   }
   return layout;
 }

@@ -12,6 +12,8 @@ using Fields = std::vector<std::string_view>;
 bool is_blank_or_comment(std::string_view line);
 /// A quoted field keeps any doubled quotes within it. False if a quote is not closed.
 bool split(std::string_view line, char delimiter, Fields& fields);
+/// The items of a field such as `a, b` or `['a', 'b']`.
+Fields items_listed(std::string_view field);
 /// Of a field such as 1, 0, True or nothing.
 std::optional<bool> truth_of(std::string_view field);
 
@@ -21,6 +23,8 @@ struct Layout {
   std::size_t first_column = 0;                      ///< 1 after a column of the rows' names.
   std::optional<std::array<std::size_t, 2>> pair{};  ///< The columns of the order and of the item.
   std::vector<std::string> marked{};                 ///< If the fields are truth values, each column's item.
+  std::optional<std::size_t> list_column{};          ///< That of a field which lists the whole basket.
+  std::size_t columns = 0;                           ///< Of each row, if there is such a field.
   bool drops_missing = false;
 };
 

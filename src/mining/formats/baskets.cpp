@@ -89,6 +89,13 @@ void parse(const io::LineBlock& block, const Layout& layout, const std::string& 
       parsed.baskets.items.push_back(parsed.items.number_of(fields[item]));
       continue;
     }
+    if (layout.list_column) {
+      if (fields.size() != layout.columns) {
+        throw InputError(fmt::format("{}:{}: the row must have {} fields, as the first ones do: {}", file,
+                                     number, layout.columns, io::quote(line)));
+      }
+      fields = items_listed(fields[*layout.list_column]);
+    }
     for (std::size_t column = layout.first_column; column < fields.size(); ++column) {
       const bool is_mark = !layout.marked.empty();
       if (is_mark && (fields.size() != layout.marked.size() || !truth_of(fields[column]))) {

@@ -32,8 +32,9 @@ void check(const Matrix& rows, const KmeansOptions& options) {
       !(options.tolerance >= 0 && options.tolerance < 1e70)) {
     throw InputError("there must be a run or more, and the iterations and the tolerance must be 0 or more");
   }
-  if (options.restarts > 1 && options.start != Start::plus_plus) {
-    throw InputError("restarts are for k-means++: any other start gives the same result again");
+  if (options.restarts > 1 && !is_drawn(options.start)) {
+    throw InputError(
+        "restarts are for k-means++ and random rows: any other start gives the same result again");
   }
 }
 
@@ -48,7 +49,7 @@ KmeansResult kmeans(Context& context, const Matrix& rows, const KmeansOptions& o
                               {passes * values * (clusters + 64) * 1.5e-11,
                                passes * (4e-4 + values * (clusters + 512) * 1e-14) + values * 3e-10});
   Lloyd lloyd(context, executor, rows, options);
-  if (options.start != Start::plus_plus) {
+  if (!is_drawn(options.start)) {
     std::vector<std::int64_t> first(options.start == Start::first_rows ? options.clusters : 0);
     std::iota(first.begin(), first.end(), 0);
     return lloyd.run(first.empty() ? options.centres : rows_at(context, rows, first));

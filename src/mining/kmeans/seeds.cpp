@@ -23,12 +23,32 @@ std::vector<std::int64_t> sample_of(const Matrix& rows, const KmeansOptions& opt
   return chosen;
 }
 
+/// The winners of a race in which each row runs as fast as it weighs. If they are too few, some stand twice.
+std::vector<std::int64_t> random_rows(const std::vector<std::int64_t>& sample, const KmeansOptions& options,
+                                      Draws& draws) {
+  std::vector<std::pair<double, std::int64_t>> times;
+  times.reserve(sample.size());
+  for (const std::int64_t row : sample) {
+    times.emplace_back(-std::log1p(-draws.share()) / (options.weights.empty() ? 1 : options.weights[row]),
+                       row);
+  }
+  std::ranges::sort(times);
+  std::vector<std::int64_t> winners(options.clusters);
+  for (std::size_t place = 0; place < winners.size(); ++place) {
+    winners[place] = times[place % times.size()].second;
+  }
+  return winners;
+}
+
 }  // namespace
 
 std::vector<double> draw_centres(Context& context, Executor& executor, const Matrix& rows,
                                  const KmeansOptions& options, int restart) {
   Draws draws(options.seed, restart);
   const std::vector<std::int64_t> chosen = sample_of(rows, options, draws);
+  if (options.start == Start::random_rows) {
+    return rows_at(context, rows, random_rows(chosen, options, draws));
+  }
   const std::vector<double> sample = rows_at(context, rows, chosen);
   const std::int64_t count = std::ssize(chosen);
   const std::int64_t columns = rows.columns;

@@ -140,8 +140,9 @@ std::set<std::pair<std::string, std::string>> pairs_in(const std::string& text) 
 
 TEST_P(MiningKnown, HasMgsCanopysClusters) {
   const std::string text = mine("canopy metahit_genes3500.tsv.gz --seed 1");
-  EXPECT_EQ(text,
-            output_of("headrace mining canopy metahit_genes3500.tsv.gz --seed 1 --device cpu --threads 1"));
+  EXPECT_EQ(
+      text,
+      output_of("headrace mining canopy -i metahit_genes3500.tsv.gz --seed 1 --device cpu --threads 1"));
   const auto found = pairs_in(text);
   const auto expected = pairs_in(output_of("zcat metahit_genes3500.canopy.tsv.gz"));
   const auto shared = std::ranges::count_if(found, [&](const auto& pair) { return expected.contains(pair); });
