@@ -58,7 +58,7 @@ class Debris : public Command {
                                                      terrain_.inputs().emplace_back(erodible_), {}, notes);
     }
     invocation.warn(notes);
-    options_.run = run_.begin(invocation, terrain_.inputs());
+    terrain_.begin(invocation, run_);
     const flow::DebrisResult result = flow::debris(invocation.begin_compute(), terrain, options_);
     run_.end(invocation, result, [&] {
       return flow::draw_depth(invocation.cpu(), terrain, result.peak_thickness, 0.1,

@@ -42,7 +42,7 @@ class Flood : public Command {
     const flow::Terrain& terrain = terrain_.read(invocation);
     read_cells(invocation);
     read_sources(invocation);
-    options_.run = run_.begin(invocation, terrain_.inputs());
+    terrain_.begin(invocation, run_);
     const flow::FloodResult result = flow::flood(invocation.begin_compute(), terrain, options_);
     run_.end(invocation, result, [&] {
       return flow::draw_depth(invocation.cpu(), terrain, result.peak_depth, options_.wet_depth,

@@ -129,14 +129,18 @@ const flow::Terrain& TerrainFlags::read(Invocation& invocation) {
                                   cloud.coordinates[first], cloud.coordinates[first + 1]});
     }
   }
-  if (!options_->gauges.empty() && !invocation.options().output) {
-    invocation.warn("the gauges are recorded only in a folder: give -o");
-  }
   for (std::size_t side = 0; all_edges_ && side < sides.size(); ++side) {
     options_->openings.push_back({sides[side].value, *all_edges_});
   }
   options_->openings.insert(options_->openings.end(), edges_.begin(), edges_.end());
   return terrain_;
+}
+
+void TerrainFlags::begin(Invocation& invocation, RunFlags& run) {
+  options_->run = run.begin(invocation, inputs_);
+  if (!options_->gauges.empty() && options_->run.folder.empty()) {
+    invocation.warn("the gauges are recorded only in a folder: give -o");
+  }
 }
 
 std::vector<double> TerrainFlags::read_cells(Invocation& invocation, const std::filesystem::path& path) {

@@ -33,6 +33,8 @@ class TerrainFlags {
   const flow::Terrain& read(Invocation& invocation);
   /// A raster on that terrain.
   std::vector<double> read_cells(Invocation& invocation, const std::filesystem::path& path);
+  /// Once all is read: sets the options of the run.
+  void begin(Invocation& invocation, RunFlags& run);
   std::size_t cells() const { return terrain_.bed.size(); }
   /// All that has been read.
   std::vector<std::filesystem::path>& inputs() { return inputs_; }

@@ -16,10 +16,11 @@ using mining::Itemsets;
 using mining::RuleOrder;
 using mining::Share;
 
-constexpr Choices<BasketFormat, 4> formats{{{"auto", BasketFormat::automatic},
+constexpr Choices<BasketFormat, 5> formats{{{"auto", BasketFormat::automatic},
                                             {"fimi", BasketFormat::fimi},
                                             {"baskets", BasketFormat::baskets},
-                                            {"pairs", BasketFormat::pairs}}};
+                                            {"pairs", BasketFormat::pairs},
+                                            {"lists", BasketFormat::lists}}};
 constexpr Choices<ItemsetAlgorithm, 3> algorithms{{{"auto", ItemsetAlgorithm::automatic},
                                                    {"apriori", ItemsetAlgorithm::apriori},
                                                    {"eclat", ItemsetAlgorithm::eclat}}};
@@ -73,20 +74,22 @@ class BasketCommand : public Command {
   }
 
   FlagGroup file_flags() {
-    return {.title = "The file",
-            .flags = {
-                {.name = "--input-format",
-                 .value = "NAME",
-                 .help = "auto; fimi, with blanks between the items; baskets, with commas or tabs; or pairs",
-                 .by_default = "auto",
-                 .set = store(reading_.format, one_of(formats))},
-                columns_flag(reading_.columns, "For pairs, the order's and the item's", "the first two"),
-                header_flag(reading_.has_header),
-                {.name = "--missing",
-                 .value = "NAME",
-                 .help = "error, or drop for the pairs that lack an order or an item",
-                 .by_default = "error",
-                 .set = store(reading_.drops_missing, one_of(treatments))}}};
+    return {
+        .title = "The file",
+        .flags = {{.name = "--input-format",
+                   .value = "NAME",
+                   .help = "auto; fimi, with blanks between the items; baskets, with commas or tabs; pairs; "
+                           "or lists, with a basket in one field",
+                   .by_default = "auto",
+                   .set = store(reading_.format, one_of(formats))},
+                  columns_flag(reading_.columns, "For pairs, the order's and the item's; for lists, theirs",
+                               "the first two"),
+                  header_flag(reading_.has_header),
+                  {.name = "--missing",
+                   .value = "NAME",
+                   .help = "error, or drop for the pairs that lack an order or an item",
+                   .by_default = "error",
+                   .set = store(reading_.drops_missing, one_of(treatments))}}};
   }
 
   /// Returns the output.

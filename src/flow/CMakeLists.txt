@@ -30,6 +30,7 @@ headrace_add_library(flow
     formats/series.cpp
     formats/shapefile.cpp
     formats/vtk.cpp
+    incompressible/outlets.cpp
     jobs.cpp
     lbm/links.cpp
     shallow/debris.cpp
@@ -39,6 +40,7 @@ headrace_add_library(flow
     shallow/metres.cpp
     shallow/problem.cpp
     shallow/release.cpp
+    shallow/rises.cpp
     stencil/cpu_pass.cpp
     stencil/expression.cpp
     stencil/interpreter.cpp

@@ -4,6 +4,7 @@ headrace_add_library(mining
     corr/corr.cpp
     corr/significance.cpp
     formats/basket_layout.cpp
+    formats/basket_lists.cpp
     formats/baskets.cpp
     formats/table_builder.cpp
     formats/tables.cpp

@@ -44,7 +44,11 @@ std::vector<flow::Case> mixed_cases() {
       case_of(deep + R"(boundary = {top.velocity = [1, 0, 0.3], front = "slip"})", {"lbm.collision=bgk"}),
       case_of(
           deep +
-          R"(boundary = {bottom = {type = "inlet", velocity = [0, 1, 0]}, top = "outlet", back = "periodic", front = "periodic"})")};
+          R"(boundary = {bottom = {type = "inlet", velocity = [0, 1, 0]}, top = "outlet", back = "periodic", front = "periodic"})"),
+      case_of(
+          flat +
+              R"(boundary = {left = {type = "inlet", velocity = [1, 0]}, right = "outlet", top = "outlet"})",
+          {"fluid.acceleration=[0,-0.1]", "obstacle.1.center=[9.2,0.7]"})};
 }
 
 double difference(const flow::CaseResult& one, const flow::CaseResult& other) {
@@ -151,6 +155,52 @@ TEST_P(LongCaseTest, LoadsOnlyTheWettedSurface) {
   EXPECT_LT(other[1], 0);
   EXPECT_NEAR(other[0], one[0], 0.05);
   EXPECT_NEAR(other[1], one[1], 0.05);
+}
+
+TEST_P(LongCaseTest, DrivesAFlowFromOutletToOutlet) {
+  const flow::Case pipe = case_of(R"(domain.size = [1, 1]
+      grid.cells = [16, 16]
+      fluid = {viscosity = 0.1, acceleration = [0.1, 0]}
+      time.end = 30
+      boundary = {left = "outlet", right = "outlet"})");
+  EXPECT_NEAR(flow::incompressible(context(), pipe).max_speed, 0.125, 0.002);
+}
+
+TEST_P(LongCaseTest, DividesAFlowAmongOutletsByTheirResistance) {
+  const flow::Case tee = case_of(R"(domain.size = [6, 2]
+      grid.cells = [60, 20]
+      fluid.viscosity = 0.1
+      time = {end = 10, ramp = 2}
+      boundary = {bottom = {type = "inlet", velocity = [0, 0.5]}, left = "outlet", right = "outlet"}
+      obstacle = [{shape = "box", min = [-1, -1], max = [1.5, 1]}, {shape = "box", min = [2.5, -1], max = [7, 1]}])");
+  const flow::CaseOptions options{.samples = {{0.2, 1.5, 0}, {5.8, 1.5, 0}}};
+  const std::vector<double> speeds = flow::incompressible(context(), tee, options).samples.column("u");
+  EXPECT_LT(speeds[0], -1.5 * speeds[1]);
+  EXPECT_LT(distance(speeds, flow::lbm(context(), tee, options).samples.column("u")), 0.03);
+}
+
+TEST_P(LongCaseTest, KeepsAStreamUniformBetweenInlets) {
+  const flow::Case stream = case_of(R"(domain.size = [2, 1]
+      grid.cells = [20, 10]
+      fluid.viscosity = 0.02
+      time.end = 3
+      initial.velocity = [1, 0]
+      [boundary]
+      left = {type = "inlet", velocity = [1, 0]}
+      top = {type = "inlet", velocity = [1, 0]}
+      bottom = {type = "inlet", velocity = [1, 0]}
+      right = "outlet")");
+  for (const CaseSolver solve : solvers) {
+    EXPECT_NEAR(solve(context(), stream, {}).max_speed, 1, 1e-4);
+  }
+}
+
+TEST_P(LongCaseTest, HasAHydrostaticOutlet) {
+  const flow::Case heavy = channel("", {"fluid.acceleration=[0,-2]", "time.end=20"});
+  for (const CaseSolver solve : solvers) {
+    EXPECT_THAT(solve(context(), heavy, {.samples = {{2.9, 0.25, 0}, {2.9, 0.75, 0}}}).samples.column("u"),
+                testing::Each(testing::DoubleNear(0.75, 0.01)));
+  }
 }
 
 TEST(CaseFile, FindsInletsThatAreSealed) {

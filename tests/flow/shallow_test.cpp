@@ -164,6 +164,23 @@ TEST_P(LongShallowTest, DoesNotDamARiverAtAFreeEdge) {
   }
 }
 
+TEST_P(LongShallowTest, LeavesATiltedPlaneOnlyAtItsFootAndAtTheNormalDepth) {
+  for (const double sign : {-1, 1}) {
+    const flow::Terrain plane = make_terrain(30, 3, 10, [&](double x, double) { return sign * 0.001 * x; });
+    flow::FloodOptions options{{.until = 6000}};
+    for (const Opening::Side side :
+         {Opening::Side::west, Opening::Side::east, Opening::Side::north, Opening::Side::south}) {
+      options.openings.push_back({side, Opening::Kind::free});
+    }
+    options.openings.push_back({sign < 0 ? Opening::Side::west : Opening::Side::east, Opening::Kind::inflow,
+                                TimeSeries::constant(30)});
+    options.manning = {0.03};
+    const flow::FloodResult result = flood(context(), plane, options);
+    EXPECT_NEAR(result.depth[sign < 0 ? 29 : 0], std::pow(0.03 / std::sqrt(0.001), 0.6), 0.002);
+    EXPECT_NEAR(result.balance_error, 0, 1e-6);
+  }
+}
+
 TEST_P(LongShallowTest, DrainsALevelBedOnlyIfWaterComes) {
   const flow::Terrain plain = make_terrain(10, 1, 10, [](double, double) { return 0; });
   flow::FloodOptions options{{.until = 10000, .openings = {{Opening::Side::east, Opening::Kind::free}}}};

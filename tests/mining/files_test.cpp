@@ -76,6 +76,13 @@ TEST(MiningFiles, StandardisesAConstantColumnToZero) {
   EXPECT_EQ(values_of(table), (std::vector<double>{0, -1, 0, 1}));
 }
 
+TEST(MiningFiles, DoubtsAFirstLineThatRises) {
+  EXPECT_EQ(table_of("Country,1990,1995,2005\nA,5,7,1\n").rows, 1);
+  EXPECT_EQ(table_of(",0,6,12\nA,5,7,1\n").rows, 1);
+  EXPECT_THAT(table_of("time,0,6,12\nA,5,7,1\n").notes,
+              testing::Contains(testing::HasSubstr("taken for a row")));
+}
+
 TEST(MiningFiles, ReadsEachLayoutOfBaskets) {
   EXPECT_EQ(spelt("1 20 \r\n0\r\n"), "1+20|0|");
   EXPECT_EQ(spelt("sep=,\nwhole milk,\"a, b\",\ncream ,,\n"), "whole milk+a, b|cream|");
@@ -89,6 +96,22 @@ TEST(MiningFiles, ReadsEachLayoutOfBaskets) {
     EXPECT_EQ(spelt(text), "a+c|b|") << text;
   }
   EXPECT_EQ(spelt("\"['a, b', \"\"c's\"\"]\"\n"), "a, b+c's|");
+  for (const char* const text :
+       {"order_id,items\n1,a;c\n2,b\n", "items,total\n\"a,c\",3\nb,4\n", "['a', 'c']\n['b']\n",
+        "[\"a\",\"c\"]\n[\"b\"]\n", "1,['a' 'c']\n2,['b']\n",
+        "customer_id,items\n1,\"c(\"\"a\"\", \"\"c\"\")\"\n1,b\n",
+        "x\n\"frozenset({'a', 'c'})\"\nfrozenset({'b'})\n",
+        "Unnamed: 0,a,b,c\n0,True,False,True\n1,False,True,NA\n", "a,b,c\nyes,no,yes\nno,yes,no\n",
+        "a,b,c\nt,?,t\n?,t,?\n", "InvoiceNo,a,b,c\n536365,2,0,6\n536366,0,1,0\n",
+        "Date,a,b,c\n2020-01-01,1,0,1\n2020-01-02,0,1,0\n", "Item(s),Item 1,Item 2\n2,a,c\n1,b,\n",
+        "TransactionID,Item1,Item2\n7,a,c\n8,b\n"}) {
+    EXPECT_EQ(spelt(text), "a+c|b|") << text;
+  }
+  EXPECT_EQ(spelt("item1,item2\nitem2,item3\n"), "item1+item2|item2+item3|");
+  EXPECT_EQ(spelt("Item 1,Item 2\n7,9\n8,9\n", {.format = BasketFormat::baskets}), "7+9|8+9|");
+  EXPECT_EQ(spelt("order,product\n1,\"a, b\"\n2,\"a, b\"\n3,c\n"), "a, b|a, b|c|");
+  EXPECT_EQ(spelt("what,n\n\"a,c\",1\nb,1\n", {.format = BasketFormat::lists, .columns = {"what"}}),
+            "a+c|b|");
   EXPECT_EQ(spelt("order,item\n1,\"a, b\"\n1,\"c, d\"\n"), "a, b+c, d|");
   EXPECT_THAT([] { spelt("order,item\n1,a\n2,NA\n"); }, throws_with<InputError>("file:3"));
   EXPECT_EQ(spelt("order,item\n1,a\n2,\n", {.drops_missing = true}), "a|");

@@ -186,6 +186,12 @@ TEST(ParticleFiles, ReadsRestartsWhoseFieldsTouchAndNetcdfs) {
   }
 }
 
+TEST(ParticleFiles, SaysThatItFixesNoAtoms) {
+  io::LineReader lines(
+      io::Input::from_memory("file", "1\nProperties=species:S:1:pos:R:3:move_mask:L:1\nSi 0 0 0 F\n"));
+  EXPECT_THAT(read_extended_xyz(lines).notes, testing::ElementsAre(testing::HasSubstr("move_mask")));
+}
+
 TEST(ParticleFiles, ReadsBodiesByTheirColumnsNames) {
   const auto read = [](const std::string& text) {
     return read_bodies(io::Input::from_memory("file", text), {});

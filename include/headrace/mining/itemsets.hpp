@@ -41,13 +41,13 @@ struct Baskets : Lists {
 };
 
 /// `fimi` has a basket a line with blanks between the items, and `baskets` with commas, tabs or semicolons.
-/// `pairs` has an order and an item in each row.
-enum class BasketFormat : std::uint8_t { automatic, fimi, baskets, pairs };
+/// `pairs` has an order and an item in each row. `lists` has a basket in each row, all in one field.
+enum class BasketFormat : std::uint8_t { automatic, fimi, baskets, pairs, lists };
 
 struct BasketOptions {
   BasketFormat format = BasketFormat::automatic;
-  std::vector<std::string>
-      columns{};  ///< The order's and the item's, by name or by number from 1. They mean `pairs`.
+  /// The order's and the item's, by name or by number from 1, which mean `pairs`; or that of the `lists`.
+  std::vector<std::string> columns{};
   std::optional<bool> has_header{};
   bool drops_missing = false;  ///< A pair without its order or its item.
 };

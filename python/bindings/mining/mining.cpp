@@ -199,7 +199,8 @@ nb::tuple read_baskets(Session& session, const nb::dict& arguments) {
   const Keywords keywords(arguments);
   const mining::BasketOptions options{
       keywords.choice<mining::BasketFormat>(
-          "format", {{"auto", automatic}, {"fimi", fimi}, {"baskets", baskets}, {"pairs", pairs}}),
+          "format",
+          {{"auto", automatic}, {"fimi", fimi}, {"baskets", baskets}, {"pairs", pairs}, {"lists", lists}}),
       texts_of(arguments["columns"]), flag_if_given(keywords, "header")};
   const std::string path = keywords.path("path");
   mining::Baskets found;

@@ -29,7 +29,7 @@ class Baskets(NamedTuple):
     @staticmethod
     def read(
         path: Path,
-        format: Literal["auto", "fimi", "baskets", "pairs"] = "auto",
+        format: Literal["auto", "fimi", "baskets", "pairs", "lists"] = "auto",
         *,
         columns: str | Sequence[str | int] = (),
         header: bool | None = None,

@@ -59,7 +59,7 @@ class _Estimator:
 
 @dataclass(eq=False)
 class KMeans(_Estimator):
-    """`fit` sets `cluster_centers_`, `labels_`, `inertia_` and `n_iter_`. `random_state` is an int."""
+    """`fit` sets `cluster_centers_`, `labels_`, `inertia_` and `n_iter_`."""
 
     __module__ = "headrace.mining"
     _estimator_type = "clusterer"
@@ -70,10 +70,11 @@ class KMeans(_Estimator):
     n_init: int | str = "auto"
     max_iter: int = 300
     tol: float = 1e-4
-    random_state: int | None = None
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "KMeans":
         draws = isinstance(self.init, str) and self.init != "first"
+        state = self.random_state
         restarts: Any = self.n_init if draws and self.n_init != "auto" else 1
         found = kmeans(
             self._take(X),
@@ -83,7 +84,7 @@ class KMeans(_Estimator):
             restarts=restarts,
             max_iter=self.max_iter,
             tol=self.tol,
-            seed=self.random_state,
+            seed=state.randint(2**31) if isinstance(state, np.random.RandomState) else state,
             **self._resources(),
         )
         self.labels_, self.cluster_centers_, _, self.inertia_, self.n_iter_, _ = found

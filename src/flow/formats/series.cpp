@@ -22,18 +22,27 @@ bool has_word(std::string_view name, std::initializer_list<std::string_view> wan
   return false;
 }
 
+bool has_text(std::string_view name, std::initializer_list<std::string_view> wanted) {
+  return std::ranges::any_of(wanted, [lowered = io::lower_case(name)](std::string_view text) {
+    return lowered.find(text) != std::string::npos;
+  });
+}
+
 double seconds_in_unit(std::string_view name) {
-  return has_word(name, {"s", "sec", "secs", "second", "seconds"}) ? 1
-         : has_word(name, {"min", "mins", "minute", "minutes"})    ? 60
-         : has_word(name, {"h", "hr", "hrs", "hour", "hours"})     ? 3600
-         : has_word(name, {"d", "day", "days"})                    ? 86400
-                                                                   : 1;
+  return has_word(name, {"ms"}) || has_text(name, {"millisec"})           ? 1e-3
+         : has_word(name, {"min", "mins"}) || has_text(name, {"minute"})  ? 60
+         : has_word(name, {"h", "hr", "hrs"}) || has_text(name, {"hour"}) ? 3600
+         : has_word(name, {"s", "sec", "seconds"})                        ? 1
+         : has_word(name, {"d", "day", "days"})                           ? 86400
+                                                                          : 1;
 }
 
 bool has_other_unit(std::string_view name) {
-  return has_word(name, {"cfs", "ft", "feet", "inch", "inches", "cm", "lps", "gpm"}) ||
-         (has_word(name, {"l"}) && has_word(name, {"s"})) ||
-         (has_word(name, {"mm"}) && !has_word(name, {"h", "hr", "hour"}));
+  const bool is_hourly = has_text(name, {"/h", "per hour", "_h", " h-1"});
+  return has_word(name,
+                  {"cfs", "cusec", "cusecs", "ft", "feet", "inch", "inches", "cm", "ml", "lps", "gpm"}) ||
+         has_text(name, {"/min", "/d", "in/h"}) || (has_word(name, {"l"}) && has_word(name, {"s"})) ||
+         (has_word(name, {"mm"}) ? !is_hourly : has_text(name, {"/h"}));
 }
 
 }  // namespace

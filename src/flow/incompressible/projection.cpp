@@ -9,6 +9,7 @@
 #include "flow/case/fluid.hpp"
 #include "flow/engine/measures.hpp"
 #include "flow/incompressible/bodies.hpp"
+#include "flow/incompressible/outlets.hpp"
 #include "flow/incompressible/poisson.hpp"
 #include "flow/incompressible/sides.hpp"
 #include "flow/incompressible/staggered.hpp"
@@ -35,6 +36,7 @@ class Projection final : public Fluid<T> {
         scalars_(*domain_, 2),
         most_(*executor_, 1),
         given_speed_(given_speed(*problem_)) {
+    measure_outlets();
     constexpr int slow_factor = 64;
     for (int axis = 0; axis < problem_->dimensions; ++axis) {
       if (const int factor = largest_prime_factor(problem_->cells[axis]); factor > slow_factor) {
@@ -171,11 +173,37 @@ class Projection final : public Fluid<T> {
     });
   }
 
-  /// With no step the pressure stays.
-  void project(double step, bool is_last) {
+  void find_correction() {
     fill_ghosts(velocity_[0], nullptr, nullptr);
     kernels_.take_divergence(*executor_, flow());
     poisson_.solve(scalars_[1]);
+  }
+
+  /// While the fluid is still at rest.
+  void measure_outlets() {
+    for (std::size_t outlet = 1; outlet < sides_.outlets(); ++outlet) {
+      std::vector<double> flows(sides_.outlets());
+      flows[0] = -1;
+      flows[outlet] = 1;
+      sides_.add_outflows(velocity_[0], flows);
+      find_correction();
+      balance_.add_response(sides_.mean_at_each_outlet(scalars_[1]));
+      std::swap(flows[0], flows[outlet]);
+      sides_.add_outflows(velocity_[0], flows);
+    }
+  }
+
+  /// With no step the pressure stays.
+  void project(double step, bool is_last) {
+    find_correction();
+    if (sides_.outlets() > 1) {
+      std::vector<double> means = sides_.mean_at_each_outlet(scalars_[1]);
+      std::ranges::transform(
+          means, sides_.mean_at_each_outlet(scalars_[0]), means.begin(),
+          [&](double correction, double pressure) { return correction + step * pressure; });
+      sides_.add_outflows(velocity_[0], balance_.flows_for(means));
+      find_correction();
+    }
     fill_ghosts(nullptr, scalars_[1], nullptr);
     if (is_last) {
       most_.fill_bytes(0);
@@ -219,6 +247,7 @@ class Projection final : public Fluid<T> {
   StaggeredKernels<T> kernels_;
   Poisson<T> poisson_;
   Sides<T> sides_;
+  OutletBalance balance_;
   Bodies<T> bodies_;
   FieldSet<T> velocity_;
   FieldSet<T> predicted_;

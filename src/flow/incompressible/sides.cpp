@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "headrace/kernel/dispatch.hpp"
 
@@ -29,6 +30,10 @@ Sides<T>::Sides(const Stage& stage) : stage_(&stage) {
   }
   sums = stage.domain->team().sum(sums);
   outlet_area_ = sums[0];
+  open_areas_ = sums_over_outlets(std::vector<T>(faces_.size(), 1));
+  for (int side = 0; side < std::ssize(open_areas_); ++side) {
+    outlets_.insert(outlets_.end(), open_areas_[side] > 0 ? 1 : 0, side);
+  }
   inflow_ = sums[1];
   if (outlet_area_ == 0 && std::abs(inflow_) > 1e-9 * sums[2]) {
     throw InputError(
@@ -55,7 +60,7 @@ void Sides<T>::add_faces(int axis, int side, std::array<std::vector<std::int64_t
   for (std::int64_t number = 0; number < layer.cells(); ++number) {
     const Cell cell = layer.cell(number);
     const Vector place = position_of(problem, grid.global(cell), within);
-    Face& face = faces_.emplace_back(Face{area, spacing(problem, axis), std::nullopt});
+    Face& face = faces_.emplace_back(Face{area, spacing(problem, axis), std::nullopt, 2 * axis + side});
     if (stage_->cells->at(cell) != 0) {
       face.inflow = 0;
     } else if (problem.boundaries[axis][side].type == Type::inlet) {
@@ -73,8 +78,15 @@ void Sides<T>::open_faces(const T* before, T* after, double time, double step) {
     return;
   }
   const double ramp = ramp_at(*stage_->problem, time);
-  const double speed = outlet_area_ > 0 ? std::max(ramp * inflow_ / outlet_area_, 0.0) : 0;
+  double speed = outlet_area_ > 0 ? std::max(ramp * inflow_ / outlet_area_, 0.0) : 0;
   std::vector<T> values = on_faces_->pick(before);
+  if (outlets() > 1) {
+    // The fluid may also come in by an outlet.
+    const std::vector<double> flows = sums_over_outlets(values);
+    speed = std::transform_reduce(flows.begin(), flows.end(), 0.0, std::plus(),
+                                  [](double flow) { return std::abs(flow); }) /
+            outlet_area_;
+  }
   const std::vector<T> inside = inside_->pick(before);
   double excess = 0;
   for (std::size_t number = 0; number < faces_.size(); ++number) {
@@ -99,12 +111,38 @@ double Sides<T>::mean_at_outlets(const T* field) {
   if (outlet_area_ == 0) {
     return 0;
   }
-  const std::vector<T> values = cells_->pick(field);
-  double sum = 0;
+  const std::vector<double> sums = sums_over_outlets(cells_->pick(field));
+  return std::reduce(sums.begin(), sums.end()) / outlet_area_;
+}
+
+/// For each side, of a value for each face times its area.
+template <class T>
+std::vector<double> Sides<T>::sums_over_outlets(const std::vector<T>& values) const {
+  std::vector<double> sums(open_areas_.size());
   for (std::size_t number = 0; number < faces_.size(); ++number) {
-    sum += faces_[number].inflow ? 0 : std::abs(faces_[number].area) * values[number];
+    sums[faces_[number].side] += faces_[number].inflow ? 0 : std::abs(faces_[number].area) * values[number];
   }
-  return stage_->domain->team().sum({sum})[0] / outlet_area_;
+  return stage_->domain->team().sum(sums);
+}
+
+template <class T>
+std::vector<double> Sides<T>::mean_at_each_outlet(const T* field) {
+  const std::vector<double> sums = sums_over_outlets(cells_->pick(field));
+  std::vector<double> means(outlets());
+  std::ranges::transform(outlets_, means.begin(), [&](int side) { return sums[side] / open_areas_[side]; });
+  return means;
+}
+
+template <class T>
+void Sides<T>::add_outflows(T* velocity, const std::vector<double>& flows) {
+  std::vector<T> values = on_faces_->pick(velocity);
+  for (std::size_t number = 0; number < faces_.size(); ++number) {
+    if (const Face& face = faces_[number]; !face.inflow) {
+      const double flow = flows[std::ranges::find(outlets_, face.side) - outlets_.begin()];
+      values[number] += static_cast<T>(std::copysign(1.0, face.area) * flow / open_areas_[face.side]);
+    }
+  }
+  on_faces_->place(velocity, values);
 }
 
 /// The offsets are from the first layer of cells.

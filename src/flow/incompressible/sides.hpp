@@ -23,14 +23,22 @@ class Sides {
   /// Of a field at the centres, over the cells of the outlets. It is 0 if there are none.
   double mean_at_outlets(const T* field);
 
+  /// How many sides are outlets that no obstacle closes.
+  std::size_t outlets() const { return outlets_.size(); }
+  std::vector<double> mean_at_each_outlet(const T* field);
+  /// A volume in a unit of time for each, spread evenly.
+  void add_outflows(T* velocity, const std::vector<double>& flows);
+
  private:
   struct Face {
     double area;  ///< With the sign of the outward normal.
     double width;
     std::optional<double> inflow;
+    int side;
   };
 
   void add_faces(int axis, int side, std::array<std::vector<std::int64_t>, 3>& indices);
+  std::vector<double> sums_over_outlets(const std::vector<T>& values) const;
   void add_rules(int axis, int side, T* velocity, T* scalar, double ramp, GhostRule<T>* rules) const;
 
   const Stage* stage_;
@@ -38,6 +46,8 @@ class Sides {
   std::optional<CellList<T>> on_faces_;
   std::optional<CellList<T>> inside_;  ///< The next faces inward.
   std::optional<CellList<T>> cells_;
+  std::vector<int> outlets_;                                 ///< Their sides.
+  std::vector<double> open_areas_ = std::vector<double>(6);  ///< Of each side.
   double outlet_area_ = 0;
   double inflow_ = 0;
 };

@@ -11,7 +11,8 @@ template <class T, int Dimensions>
 void fill_side_in(kernel::ThisExecutor& executor, const Grid& grid, const SideRule<T>& rule) {
   const auto fill = [=] HEADRACE_KERNEL(std::int64_t number) {
     constexpr int directions = directions_in(Dimensions);
-    const std::int64_t cell = grid.index(rule.layer.cell(number));
+    const Cell place = rule.layer.cell(number);
+    const std::int64_t cell = grid.index(place);
     T populations[directions];
     T density = 0;
     T outflow = 0;
@@ -27,7 +28,9 @@ void fill_side_in(kernel::ThisExecutor& executor, const Grid& grid, const SideRu
     if (rule.is_outlet) {
       T& mean = rule.to[0][cell];
       mean += rule.pull * (outflow - mean);
-      change = std::numbers::sqrt3_v<T> * (outflow - mean) - density;
+      const T at_rest =
+          rule.level + rule.rise[0] * place[0] + rule.rise[1] * place[1] + rule.rise[2] * place[2];
+      change = at_rest + std::numbers::sqrt3_v<T> * (outflow - mean) - density;
     }
     HEADRACE_LANES_UNROLL
     for (int direction = 1; direction < directions; ++direction) {

@@ -21,6 +21,10 @@ struct SideRule {
   bool is_outlet;
   std::array<T, 3> outward;
   T pull;  ///< The share by which the mean follows in a step.
+  /// Where a force acts along the outlet, the density there is hydrostatic: its value at the cell (0, 0, 0),
+  /// and its rise along each axis.
+  T level;
+  std::array<T, 3> rise;
 };
 
 /// From a cell toward a wall at half of the way.

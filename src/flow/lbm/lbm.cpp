@@ -160,8 +160,10 @@ class Lbm final : public Fluid<T> {
   /// viscosity. A far longer odd time than the bound leaves noise undamped. A long one steadies a closed
   /// flow, but bends the profile behind an inlet, where it then blows up.
   Collision<T> collision() const {
-    const double longest_odd_time = has_inflow(*problem_) ? 1.5 : 1000;
-    const bool has_one_rate = problem_->lbm.collision == LbmSettings::Collision::bgk;
+    const double longest_odd_time =
+        has_inflow(*problem_) ? std::clamp(0.5 + 5 / cell_reynolds(), 0.75, 1000.0) : 1000;
+    const bool has_one_rate = problem_->lbm.collision == LbmSettings::Collision::bgk ||
+                              (has_inflow(*problem_) && problem_->lbm.smagorinsky > 0);
     const double odd_time = has_one_rate
                                 ? relaxation_time_
                                 : std::min(0.5 + 3.0 / 16 / (relaxation_time_ - 0.5), longest_odd_time);
@@ -182,7 +184,7 @@ class Lbm final : public Fluid<T> {
   void warn_of_settings() {
     constexpr double highest_cell_reynolds = 20;
     const double speed = given_speed(*problem_);
-    const double reynolds = speed * spacing(*problem_, 0) / problem_->viscosity;
+    const double reynolds = cell_reynolds();
     if (reynolds > highest_cell_reynolds && problem_->lbm.smagorinsky == 0) {
       stage_->folder->warn(fmt::format(
           "the relaxation time, {:.5g}, is too near 0.5 for a cell's Reynolds number of {:.3g}, and the "
@@ -197,6 +199,9 @@ class Lbm final : public Fluid<T> {
     }
   }
 
+  double cell_reynolds() const {
+    return given_speed(*problem_) * spacing(*problem_, 0) / problem_->viscosity;
+  }
   double pressure_unit() const { return problem_->density * speed_unit_ * speed_unit_ / 3; }
   Populations<T> populations(bool is_odd) { return {slots_[0], domain_->grid(), is_odd}; }
 
@@ -217,7 +222,14 @@ class Lbm final : public Fluid<T> {
                      .to = {},
                      .is_outlet = type == Type::outlet,
                      .outward = {},
-                     .pull = static_cast<T>(steps_ == 0 ? 1 : 0.5 * sound_speed / problem_->cells[axis])};
+                     .pull = static_cast<T>(steps_ == 0 ? 1 : 0.5 * sound_speed / problem_->cells[axis]),
+                     .level = 0,
+                     .rise = {}};
+    for (int other = 0; other < problem_->dimensions; ++other) {
+      rule.rise[other] = other == axis || is_periodic(*problem_, other) ? 0 : 3 * collision_.force[other];
+      rule.level +=
+          rule.rise[other] * static_cast<T>(grid.global({})[other] - 0.5 * (problem_->cells[other] - 1));
+    }
     rule.outward[axis] = 2 * side - 1;
     const std::int64_t away =
         (2 * side - 1) * grid.stride[axis] * (type == Type::periodic ? grid.cells[axis] : 1);

@@ -81,13 +81,16 @@ class Finder {
       walls += side >= 0 && problem_->boundaries[axis][side].type <= Boundary::Type::slip ? 1 : 0;
     }
     double speed = 0;
+    int moving = 0;
     for (int axis = 0; axis < problem_->dimensions; ++axis) {
       if (const int side = side_beyond(grid_->global(target), axis);
           side >= 0 && (walls < 2 || problem_->boundaries[axis][side].type == Boundary::Type::inlet)) {
         const Vector velocity = velocity_on(*problem_, axis, side, place);
         speed += step[0] * velocity[0] + step[1] * velocity[1] + step[2] * velocity[2];
+        moving += problem_->boundaries[axis][side].velocity != Vector{} ? 1 : 0;
       }
     }
+    speed /= std::max(moving, 1);
     if (speed != 0) {
       found_.moving.push_back(
           {link, static_cast<T>(-6 * weight_of(direction_, problem_->dimensions) * speed / speed_unit_)});

@@ -38,39 +38,6 @@ double steepest_slope(const Terrain& terrain) {
   return std::min(steepest, 1.0);
 }
 
-/// How much the bed falls toward a side from cell to cell, over the shortest of some stretches in which it
-/// does.
-double mean_fall(const Terrain& terrain, int side, std::int64_t cell) {
-  constexpr double least_slope = 1e-5;
-  constexpr double slope_if_none = 1e-3;
-  const io::RasterLayout& layout = terrain.layout;
-  const double width = side < 2 ? layout.cell_width : layout.cell_height;
-  const std::int64_t inward = (side < 2 ? 1 : layout.width) * (side % 2 == 0 ? 1 : -1);
-  const std::int64_t most = (side < 2 ? layout.width : layout.height) - 1;
-  for (std::int64_t stretch = 8; most > 0 && stretch < std::max<std::int64_t>(2 * most, 9); stretch *= 2) {
-    const std::int64_t cells = std::min(stretch, most);
-    const double fall = (terrain.bed[cell + cells * inward] - terrain.bed[cell]) / static_cast<double>(cells);
-    if (fall > least_slope * width) {
-      return fall;
-    }
-  }
-  return slope_if_none * width;
-}
-
-bool has_sources(const ShallowProblem& problem) {
-  return !problem.inflows.empty() || !problem.rain.times.empty() ||
-         std::ranges::count(problem.options.openings, Kind::inflow, &Opening::kind) > 0;
-}
-
-/// Only a fall beyond the edge balances friction, so without one a river would be dammed there. But water
-/// that only stands at a level edge is to stay.
-double fall_beyond(const ShallowProblem& problem, int side, std::int64_t cell, double last_fall) {
-  const bool has_friction = !problem.is_debris && (problem.manning.empty() ? problem.resistance.manning
-                                                                           : problem.manning[cell]) > 0;
-  const bool must_drain = has_friction && (has_sources(problem) || problem.depth[cell] == 0);
-  return std::max(last_fall, must_drain ? mean_fall(problem.terrain, side, cell) : 0);
-}
-
 }  // namespace
 
 Forcing::Forcing(const Domain& domain, const ShallowProblem& problem) : domain_(&domain), problem_(&problem) {
@@ -176,45 +143,6 @@ void Forcing::carry(Archive& archive) {
     passed[place] = open_list_[place / 2].outward != 0 ? passed[place] : 0;
   }
   passed_.upload(view_of(passed));
-}
-
-std::vector<double> rises_of(const ShallowProblem& problem, int axis) {
-  const io::RasterLayout& layout = problem.terrain.layout;
-  const std::vector<double>& bed = problem.terrain.bed;
-  const std::int64_t pitch = layout.width + 4;
-  const std::int64_t next = axis == 0 ? 1 : layout.width;
-  const auto place_of = [&](std::int64_t cell) {
-    return (cell / layout.width + 2) * pitch + cell % layout.width + 2;
-  };
-  std::vector<double> rises(pitch * (layout.height + 4), -wall_rise);
-  for (std::int64_t row = 0; row < layout.height; ++row) {
-    for (std::int64_t column = 0; column < layout.width; ++column) {
-      const std::int64_t cell = row * layout.width + column;
-      const bool has_next =
-          (axis == 0 ? column + 1 < layout.width : row + 1 < layout.height) && !std::isnan(bed[cell + next]);
-      rises[(row + 2) * pitch + column + 2] = std::isnan(bed[cell]) ? -wall_rise
-                                              : has_next            ? bed[cell + next] - bed[cell]
-                                                                    : wall_rise;
-    }
-  }
-  const auto along = openings_along(problem.terrain, problem.options.openings);
-  const std::int64_t back = axis == 0 ? 1 : pitch;
-  for (int high = 0; high < 2; ++high) {
-    for (std::int64_t place = 0; place < std::ssize(along[2 * axis + high]); ++place) {
-      const Opening* const opening = along[2 * axis + high][place];
-      if (opening == nullptr || opening->kind == Kind::inflow) {
-        continue;
-      }
-      const std::int64_t cell = cell_along(layout, 2 * axis + high, place);
-      const std::int64_t own = place_of(cell);
-      const double inner = rises[own - high * back];
-      const int inward = 1 - 2 * high;
-      const double last_fall = std::abs(inner) < wall_rise / 2 ? inward * inner : 0;
-      rises[own - (1 - high) * back] =
-          opening->kind == Kind::free ? inward * fall_beyond(problem, 2 * axis + high, cell, last_fall) : 0;
-    }
-  }
-  return rises;
 }
 
 }  // namespace headrace::flow

@@ -50,7 +50,4 @@ class Forcing {
   StepRule rule_{};
 };
 
-/// The rise from each cell to the next along an axis, for the whole terrain with two ghosts on every side.
-std::vector<double> rises_of(const ShallowProblem& problem, int axis);
-
 }  // namespace headrace::flow

@@ -10,6 +10,7 @@
 #include "flow/jobs.hpp"
 #include "flow/shallow/forcing.hpp"
 #include "flow/shallow/gauges.hpp"
+#include "flow/shallow/rises.hpp"
 #include "headrace/core/integers.hpp"
 #include "headrace/kernel/dispatch.hpp"
 

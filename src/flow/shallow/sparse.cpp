@@ -59,21 +59,27 @@ HEADRACE_LANES_INLINE Water<T> ghost_of(const OpenCell& cell, const Water<T>& ow
   return {depth, cell.outward * outward, outward > 0 ? own.across : 0};
 }
 
-/// As the stage will find it. The ghost has a wall behind it, and so no slopes.
+/// As the stage will find it. The second ghost is like the first, and at a stage has a wall before it.
 template <class T, bool Debris>
 HEADRACE_LANES_INLINE T outflow_of(const ShallowStage<T>& stage, const OpenCell& cell, const Water<T>& inner,
                                    const Water<T>& own, const Water<T>& ghost) {
-  const T below = stage.rise[cell.axis][cell.index - stage.grid.stride[cell.axis]];
+  const std::int64_t stride = stage.grid.stride[cell.axis];
+  const T below = stage.rise[cell.axis][cell.index - stride];
   const T above = stage.rise[cell.axis][cell.index];
   const T per_length = stage.per_length[cell.axis];
   const T cap = stage.clock->caps[cell.axis];
-  return cell.outward > 0
-             ? flux_between<T, Debris>(own, slopes_of<T, Debris>(inner, own, ghost, below, above), ghost, {},
-                                       above, per_length, cap)
-                   .mass
-             : -flux_between<T, Debris>(ghost, {}, own, slopes_of<T, Debris>(ghost, own, inner, below, above),
-                                        below, per_length, cap)
-                    .mass;
+  if (cell.outward > 0) {
+    const T beyond = stage.rise[cell.axis][cell.index + stride];
+    return flux_between<T, Debris>(own, slopes_of<T, Debris>(inner, own, ghost, below, above), ghost,
+                                   slopes_of<T, Debris>(own, ghost, ghost, above, beyond), above, per_length,
+                                   cap)
+        .mass;
+  }
+  const T beyond = stage.rise[cell.axis][cell.index - 2 * stride];
+  return -flux_between<T, Debris>(ghost, slopes_of<T, Debris>(ghost, ghost, own, beyond, below), own,
+                                  slopes_of<T, Debris>(ghost, own, inner, below, above), below, per_length,
+                                  cap)
+              .mass;
 }
 
 template <class T>
@@ -93,9 +99,11 @@ void open_edges(Executor& executor, const ShallowStage<T>& stage, View<const Ope
         const std::int64_t inner = 2 * cell.index - outer;
         const Water<T> own = water_of<T>(fields[0][cell.index], along[cell.index], across[cell.index]);
         Water<T> ghost = ghost_of(cell, own, stage.is_second ? clock.time : clock.start);
-        fields[0][outer] = ghost.depth;
-        along[outer] = ghost.depth * ghost.along;
-        across[outer] = ghost.depth * ghost.across;
+        for (const std::int64_t place : {outer, 2 * outer - cell.index}) {
+          fields[0][place] = ghost.depth;
+          along[place] = ghost.depth * ghost.along;
+          across[place] = ghost.depth * ghost.across;
+        }
         ghost = water_of<T>(ghost.depth, along[outer], across[outer]);
         raise_to(&clock.speeds[cell.axis], magnitude(ghost.along) + root(T{gravity} * ghost.depth));
         const Water<T> behind = water_of<T>(fields[0][inner], along[inner], across[inner]);

@@ -59,17 +59,24 @@ bool look_like_pairs(const std::vector<Fields>& rows) {
           std::ranges::none_of(rows, [&](const Fields& row) { return orders.contains(row[1]); }));
 }
 
-/// pandas calls columns 0, 1, 2, and R calls them V1, V2, V3.
+/// pandas calls columns 0, 1, 2, R calls them V1, V2, V3, and people Item 1, Item 2.
 bool is_numbered(std::span<const std::string> names) {
-  const bool is_r = names[0] == "V1";
-  std::size_t number = is_r ? 1 : 0;
+  const std::string stem = names[0].substr(0, names[0].size() - (names[0].empty() ? 0 : 1));
+  const bool is_called =
+      stem == "V" || io::lower_case(stem).starts_with("item") || io::lower_case(stem).starts_with("product");
+  std::size_t number = is_called && names[0].ends_with('1') ? 1 : 0;
   return names.size() > 1 && std::ranges::all_of(names, [&](const std::string& name) {
-           return name == fmt::format("{}{}", is_r ? "V" : "", number++);
+           return name == fmt::format("{}{}", is_called ? stem : "", number++);
          });
 }
 
 char delimiter_of(const Fields& lines, BasketFormat format) {
-  char best = format == BasketFormat::baskets ? ',' : ' ';
+  if (format != BasketFormat::fimi && !lines.empty() && std::ranges::all_of(lines, [](std::string_view line) {
+        return is_bracketed(io::trim(line)) && line.find_first_of("]})") + 2 >= io::trim(line).size();
+      })) {
+    return '\n';  // Each line is one list.
+  }
+  char best = format == BasketFormat::baskets || format == BasketFormat::lists ? ',' : ' ';
   std::int64_t most = format == BasketFormat::fimi ? INT64_MAX : 0;
   for (const char delimiter : {'\t', ',', ';', '|'}) {
     const std::int64_t count = std::ranges::count_if(lines, [&](std::string_view line) {
@@ -84,56 +91,46 @@ char delimiter_of(const Fields& lines, BasketFormat format) {
 /// For a table with a basket in each row.
 void look_at_header(const std::vector<Fields>& rows, const std::vector<std::string>& names,
                     const BasketOptions& options, Layout& layout) {
-  if (layout.delimiter == ' ' || rows.size() < 2 || options.has_header == false ||
-      !std::ranges::all_of(rows, [&](const Fields& row) { return row.size() == rows[1].size(); })) {
+  if (layout.delimiter == ' ' || rows.size() < 2 || options.has_header == false) {
     return;
   }
-  const std::size_t first = names.size() > 1 && (names[0].empty() || known_columns(names)[0] == 0) ? 1 : 0;
-  const bool are_marks = std::all_of(rows.begin() + 1, rows.end(), [&](const Fields& row) {
-    return std::ranges::all_of(std::span(row).subspan(first),
-                               [](std::string_view field) { return truth_of(field).has_value(); });
+  const auto is_truth = [](std::string_view field) { return truth_of(field).has_value(); };
+  const auto all_rows = [&](const auto& test) { return std::all_of(rows.begin() + 1, rows.end(), test); };
+  const auto are_marks_from = [&](std::size_t first) {
+    const auto is_marks = [&](const Fields& row) {
+      return row.size() == names.size() && std::ranges::all_of(std::span(row).subspan(first), is_truth);
+    };
+    const auto is_empty = [&](const Fields& row) {
+      return std::ranges::none_of(std::span(row).subspan(first),
+                                  [](std::string_view field) { return truth_of(field) == true; });
+    };
+    return all_rows(is_marks) && !all_rows(is_empty);
+  };
+  const std::string corner = io::lower_case(names[0]);
+  const bool names_rows = corner.empty() || corner == "unnamed: 0" || corner == "item(s)" ||
+                          known_columns(names)[0] == 0 ||
+                          (names.size() > 2 && are_marks_from(1) && !are_marks_from(0));
+  const std::size_t first = names.size() > 1 && names_rows ? 1 : 0;
+  const std::span<const std::string> items = std::span(names).subspan(first);
+  // Under numbered columns, numbers are items and not quantities.
+  const bool has_numbers = !all_rows([&](const Fields& row) {
+    return std::none_of(row.begin() + (row.size() > first ? first : 0), row.end(),
+                        [](std::string_view field) { return io::to_number(field) > 1; });
   });
-  const bool is_marked =
-      are_marks && !std::ranges::all_of(std::span(names).subspan(first),
-                                        [](const std::string& name) { return truth_of(name).has_value(); });
-  // Numbers that count up may be a basket of numbered items.
-  const bool has_words = std::ranges::any_of(std::span(rows[1]).subspan(first), [](std::string_view field) {
-    return !field.empty() && !io::to_number(field);
-  });
-  if (is_marked ||
-      (is_numbered(std::span(names).subspan(first)) && (first == 1 || has_words || names[0] == "V1"))) {
+  const bool is_marked = are_marks_from(first) && !std::ranges::all_of(items, is_truth) &&
+                         !(has_numbers && (is_numbered(items) || items.size() < 2));
+  // Numbers that count up may be a basket of numbered items, and so may names such as item1.
+  const bool is_even = all_rows([&](const Fields& row) { return row.size() == names.size(); });
+  const bool differs = std::any_of(
+      rows[1].begin() + (rows[1].size() > first ? first : 0), rows[1].end(), [&](std::string_view field) {
+        return !field.empty() &&
+               (io::to_number(items[0]) ? is_even && !io::to_number(field)
+                                        : !field.starts_with(items[0].substr(0, items[0].size() - 1)));
+      });
+  if (is_marked || (is_numbered(items) && (first == 1 || differs))) {
     layout.has_header = true;
     layout.first_column = first;
     layout.marked = is_marked ? names : layout.marked;
-  }
-}
-
-/// If each order has one row and one field of items, commas within that field can only set items apart.
-void look_for_lists(const std::vector<Fields>& rows, const BasketOptions& options, Layout& layout) {
-  const std::size_t width = rows[0].size();
-  if (layout.delimiter == ' ' || options.format == BasketFormat::pairs || (width > 2 && !layout.pair) ||
-      !std::ranges::all_of(rows, [&](const Fields& row) { return row.size() == width; })) {
-    return;
-  }
-  const auto [order, items] = layout.pair.value_or(std::array<std::size_t, 2>{0, width - 1});
-  const auto is_list = [](std::string_view field) { return field.find(',') != std::string_view::npos; };
-  std::set<std::string_view> orders;
-  std::size_t lists = 0;
-  for (std::size_t row = 0; row < rows.size() && std::max(order, items) < width; ++row) {
-    if (width > 1 && (is_list(rows[row][order]) || !orders.insert(rows[row][order]).second)) {
-      return;
-    }
-    lists += is_list(rows[row][items]) ? 1 : 0;
-  }
-  if (4 * lists > rows.size() && (width == 1 || rows.size() > 2)) {
-    const std::vector<std::string> name{std::string(rows[0][items])};
-    const bool is_named =
-        known_columns(name) != std::array<std::size_t, 2>{1, 1} || (width > 1 && rows[0][order].empty());
-    layout.has_header = options.has_header.value_or(layout.has_header || is_named);
-    layout.list_column = items;
-    layout.columns = width;
-    layout.first_column = 0;
-    layout.pair.reset();
   }
 }
 
@@ -171,36 +168,18 @@ bool split(std::string_view line, char delimiter, Fields& fields) {
   return true;
 }
 
-Fields items_listed(std::string_view field) {
-  const auto unwrapped = [](std::string_view text, std::string_view openers, std::string_view closers) {
-    const bool is_wrapped = text.size() > 1 && openers.find(text.front()) != std::string_view::npos &&
-                            closers.find(text.back()) == openers.find(text.front());
-    return is_wrapped ? text.substr(1, text.size() - 2) : text;
-  };
-  Fields items;
-  for (field = unwrapped(field, "[{(", "]})"); !field.empty();) {
-    // A quoted item may have commas of its own.
-    field = io::trim(field);
-    const std::size_t closed = field.starts_with('\'')     ? field.find('\'', 1)
-                               : field.starts_with("\"\"") ? field.find("\"\"", 2)
-                                                           : 0;
-    const std::size_t end =
-        std::min(field.find(',', closed == std::string_view::npos ? 0 : closed), field.size());
-    const std::string_view item = io::trim(field.substr(0, end));
-    items.push_back(item.starts_with("\"\"") ? unwrapped(unwrapped(item, "\"", "\""), "\"", "\"")
-                                             : unwrapped(item, "'", "'"));
-    field.remove_prefix(std::min(end + 1, field.size()));
-  }
-  return items;
-}
-
 std::optional<bool> truth_of(std::string_view field) {
+  if (field == "0" || field == "1") {
+    return field == "1";
+  }
   const std::string word = io::lower_case(field);
-  if (word == "1" || word == "1.0" || word == "true") {
+  const auto is_among = [&](Words words) { return std::ranges::count(words, word) > 0; };
+  const double quantity = io::to_number(word).value_or(-1);
+  if (quantity > 0 || is_among({"true", "yes", "t", "y"})) {
     return true;
   }
-  return word.empty() || word == "0" || word == "0.0" || word == "false" ? std::optional(false)
-                                                                         : std::nullopt;
+  return quantity == 0 || is_among({"", "false", "no", "f", "n", "?", "na", "nan"}) ? std::optional(false)
+                                                                                    : std::nullopt;
 }
 
 Layout layout_of(std::string_view start, const BasketOptions& options, const std::string& file,
@@ -227,7 +206,7 @@ Layout layout_of(std::string_view start, const BasketOptions& options, const std
   const std::array known = known_columns(names);
   const bool are_known = options.has_header != false && known[0] < names.size() && known[1] < names.size();
   layout.has_header = options.has_header.value_or(are_known);
-  if (!options.columns.empty()) {
+  if (!options.columns.empty() && options.format != BasketFormat::lists) {
     if (options.columns.size() != 2) {
       throw InputError("a table of pairs has two columns to name: the order's and the item's");
     }
@@ -236,7 +215,8 @@ Layout layout_of(std::string_view start, const BasketOptions& options, const std
     layout.has_header = options.has_header.value_or(are_known || !io::to_number(options.columns[0]) ||
                                                     !io::to_number(options.columns[1]));
   } else if (options.format == BasketFormat::pairs ||
-             (options.format == BasketFormat::automatic && are_known)) {
+             ((options.format == BasketFormat::automatic || options.format == BasketFormat::lists) &&
+              are_known)) {
     layout.pair = are_known ? known : std::array<std::size_t, 2>{0, 1};
     if (are_known && names.size() > 2) {
       notes.push_back(fmt::format(
@@ -258,12 +238,7 @@ Layout layout_of(std::string_view start, const BasketOptions& options, const std
     layout.has_header = layout.has_header || order == known[0] ||
                         (!io::to_number(names[order]) && io::to_number(rows[1][order]));
   }
-  look_for_lists(rows, options, layout);
-  if (layout.list_column) {
-    notes.push_back(
-        fmt::format("{}: column {} is taken to list each basket's items, with commas between them", file,
-                    *layout.list_column + 1));
-  }
+  look_for_lists(rows, options, file, layout, notes);
   return layout;
 }
 

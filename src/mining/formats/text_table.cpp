@@ -43,19 +43,34 @@ std::optional<std::int64_t> counts_up_from(io::TableReader& reader, std::size_t 
   return start;
 }
 
+/// The first of the whole numbers from the second column on, if they rise and are at least three.
+std::optional<std::int64_t> first_of_rising(io::TableReader& reader) {
+  std::optional<std::int64_t> last;
+  for (std::size_t column = 1; column < reader.columns(); ++column) {
+    const auto number = io::to_number<std::int64_t>(reader.field(column));
+    if (!number || number <= last) {
+      return std::nullopt;
+    }
+    last = number;
+  }
+  return reader.columns() > 3 ? io::to_number<std::int64_t>(reader.field(1)) : std::nullopt;
+}
+
 /// Names that are numbers, as years or pandas's are, look like a row.
 bool is_header(io::TableReader& reader, bool has_decimals, std::vector<std::string>& notes) {
-  const std::optional<std::int64_t> second = counts_up_from(reader, 1);
+  const std::optional<std::int64_t> counted = counts_up_from(reader, 1);
+  const std::optional<std::int64_t> second = counted ? counted : first_of_rising(reader);
   if (reader.field(0).empty() || names_rows(reader.field(0))) {
     return !reader.field(0).empty() || second;
   }
   const bool is_numbered = counts_up_from(reader, 0) == 0;
   const bool is_one = is_numbered ? has_decimals && reader.columns() > 2
                                   : is_text(reader, 0) && second > 1800 && second < 2200;
-  if (is_one || is_numbered) {
-    notes.push_back(fmt::format(
-        "{}: the first line counts up, and is taken for {}; if that is wrong, say whether there is a header",
-        reader.name(), is_one ? "a header" : "a row"));
+  if (is_one || is_numbered || (second && is_text(reader, 0))) {
+    notes.push_back(
+        fmt::format("{}: the numbers of the first line rise, and it is taken for {}; if that is wrong, say "
+                    "whether there is a header",
+                    reader.name(), is_one ? "a header" : "a row"));
   }
   return is_one;
 }

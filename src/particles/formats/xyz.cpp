@@ -126,12 +126,13 @@ std::map<std::string, std::size_t> columns_in(const Settings& settings, const io
   return columns;
 }
 
-System read_frame(io::LineReader& lines, WordLines& words) {
+System read_frame(io::LineReader& lines, WordLines& words, bool& fixes_atoms) {
   words.require_words(1, "a frame's first line");
   const std::int64_t count = words.whole(0, 1, most_atoms);
   const Settings settings(lines);
   const std::optional<Cell> cell = cell_in(settings, lines);
   const std::map<std::string, std::size_t> columns = columns_in(settings, lines);
+  fixes_atoms = std::ranges::count(settings.words("properties"), "move_mask") > 0;
   // Nothing else says what time `vel` is in.
   const double speed = settings.words("units") == std::vector<std::string>{"lj"} ? 1 : 1000;
   System system{.units = speed == 1 ? Units::reduced : Units::metal};
@@ -166,8 +167,12 @@ Configuration read_extended_xyz(io::LineReader& lines) {
   WordLines words(lines);
   Configuration result{.names_are_species = true};
   int frames = 0;
+  bool fixes_atoms = false;
   for (; words.next(); ++frames) {
-    result.system = read_frame(lines, words);
+    result.system = read_frame(lines, words, fixes_atoms);
+  }
+  if (fixes_atoms) {
+    result.notes.emplace_back("its move_mask is not used, and all atoms are free to move");
   }
   if (frames > 1) {
     result.notes.push_back(fmt::format("the last of {} frames is taken", frames));

@@ -103,6 +103,7 @@ TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
   write("word.csv", "t,q\nca. 0,1\n9,2\n");
   write("sheet.csv", "0,1\n#REF!,1\n9,2\n");
   write("cfs.csv", "Time (h),Flow (cfs)\n0,0\n1,100\n");
+  write("hourly.csv", "time,m3/h\n0,0\n1,100\n");
   write("bare.csv", "n/a,1\n9,2\n");
   for (const auto& [flags, words] :
        {std::pair("--rain 10mm/h", "edges must be said"),
@@ -116,6 +117,7 @@ TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
         {"--stage west=bare.csv", "bare.csv:1: the time or the value is missing"},
         {"--stage west=sheet.csv", "sheet.csv:2: '#REF!'"},
         {"--inflow west=cfs.csv --edges free", "'Flow (cfs)' has another unit"},
+        {"--inflow west=hourly.csv --edges free", "another unit"},
         {"--edge south:900:990=free", "has no cell"},
         {"--stage up=1", "not one of west"},
         {"--inflow west:900:990=1 --edges free", "has no cell"}}) {
@@ -148,6 +150,7 @@ TEST_F(FlowCommand, WarnsOfWhatHasNoEffect) {
   EXPECT_TRUE(
       fails_with(run("headrace flow debris --dem gully.asc --release slab.json --mu 0.2 --entrainment 1"), 2,
                  "needs --erodible"));
+  EXPECT_EQ(run(flood + "--level 505 --gauge 200,50 --until 1 -o kept").errors, "");
 }
 
 TEST_F(FlowCommand, KeepsTheMapsPlaceAndReadsShapefiles) {
