@@ -79,3 +79,12 @@ def test_a_table_is_read_with_its_names(tmp_path):
     (tmp_path / "t.csv").write_text("name,a,b\nx,1,2\ny,3,4\n")
     rows = mining.Rows.read(tmp_path / "t.csv", ["b"])
     assert (rows.row_names, mining.topk(rows, [2], 1).values.tolist()) == (["x", "y"], [[8]])
+
+
+def test_kmeans_starts_at_random_rows_from_numpys_state():
+    rows = np.arange(40.0).reshape(20, 2)
+    first, second = (
+        mining.KMeans(20, init="random", random_state=np.random.RandomState(1)).fit(rows) for _ in range(2)
+    )
+    assert first.inertia_ == 0
+    assert first.labels_.tolist() == second.labels_.tolist() != list(range(20))
