@@ -107,6 +107,7 @@ TEST(MiningFiles, ReadsEachLayoutOfBaskets) {
         "TransactionID,Item1,Item2\n7,a,c\n8,b\n"}) {
     EXPECT_EQ(spelt(text), "a+c|b|") << text;
   }
+  EXPECT_EQ(spelt("Sales in May\n\nShop,3\norder,item\n7,a\n8,b\n7,c\n"), "a+c|b|");
   EXPECT_EQ(spelt("item1,item2\nitem2,item3\n"), "item1+item2|item2+item3|");
   EXPECT_EQ(spelt("Item 1,Item 2\n7,9\n8,9\n", {.format = BasketFormat::baskets}), "7+9|8+9|");
   EXPECT_EQ(spelt("order,product\n1,\"a, b\"\n2,\"a, b\"\n3,c\n"), "a, b|a, b|c|");

@@ -134,6 +134,17 @@ void look_at_header(const std::vector<Fields>& rows, const std::vector<std::stri
   }
 }
 
+/// The rows above a header that names the orders and the items.
+std::size_t count_titles(const std::vector<Fields>& rows) {
+  constexpr std::size_t most_titles = 5;
+  for (std::size_t row = 0; row <= most_titles && row + 1 < rows.size(); ++row) {
+    if (std::ranges::max(known_columns({rows[row].begin(), rows[row].end()})) < rows[row].size()) {
+      return rows[row].size() == rows[row + 1].size() ? row : 0;
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool is_blank_or_comment(std::string_view line) {
@@ -201,6 +212,15 @@ Layout layout_of(std::string_view start, const BasketOptions& options, const std
       std::all_of(rows.begin() + 1, rows.end(),
                   [&](const Fields& row) { return row.size() == rows[0].size() + 1; })) {
     rows[0].emplace(rows[0].begin());  // R writes no name for its column of row names.
+  }
+  if (options.has_header != false && options.format != BasketFormat::fimi &&
+      options.format != BasketFormat::baskets) {
+    layout.titles = count_titles(rows);
+    rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(layout.titles));
+  }
+  if (layout.titles > 0) {
+    notes.push_back(fmt::format("{}: the lines above the header, from {} on, are taken for titles", file,
+                                io::quote(lines[0])));
   }
   const std::vector<std::string> names(rows[0].begin(), rows[0].end());
   const std::array known = known_columns(names);

@@ -21,6 +21,7 @@ std::optional<bool> truth_of(std::string_view field);
 
 struct Layout {
   char delimiter = ' ';
+  std::size_t titles = 0;  ///< Lines above the header.
   bool has_header = false;
   std::size_t first_column = 0;                      ///< 1 after a column of the rows' names.
   std::optional<std::array<std::size_t, 2>> pair{};  ///< The columns of the order and of the item.

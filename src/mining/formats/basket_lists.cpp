@@ -114,6 +114,7 @@ void look_for_lists(const std::vector<Fields>& rows, const BasketOptions& option
        (!options.columns.empty() && name == options.columns.back()) ||
        (is_even && rows.size() > 1 && count_in(rows, *column, is_bracketed) + 1 == rows.size()));
   layout = {.delimiter = layout.delimiter,
+            .titles = layout.titles,
             .has_header = options.has_header.value_or(layout.has_header || is_named),
             .list_column = column,
             .columns = width};

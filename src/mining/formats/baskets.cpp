@@ -150,7 +150,8 @@ Baskets read_baskets(CpuExecutor& cpu, io::Input input, const BasketOptions& opt
   Baskets baskets;
   const Layout layout = layout_of(input.peek(1 << 15), options, file, baskets.notes);
   io::LineReader lines(std::move(input));
-  while (layout.has_header && is_blank_or_comment(lines.next().value_or("the end"))) {
+  for (std::size_t left = layout.titles + (layout.has_header ? 1 : 0); left > 0;) {
+    left -= is_blank_or_comment(lines.next().value_or("the end")) ? 0 : 1;
   }
   Dictionary items;
   Dictionary order_names;
