@@ -9,8 +9,8 @@ from headrace import _native
 from headrace._arrays import Call, cpu_session
 from headrace._errors import warn
 from headrace._files import Path, readable_file
-from headrace._seed import seed_or_new
 from headrace._run import Run, finished, with_paths
+from headrace._seed import seed_or_new
 from headrace._table import Table
 from headrace.particles._system import Reals, reals, triples
 
@@ -59,11 +59,7 @@ def plummer(
     >>> plummer(100, seed=1).positions.shape
     (100, 3)
     """
-    return Bodies(
-        *_native.particles.plummer(
-            Call(locals()).session, count, seed_or_new(seed)
-        )
-    )
+    return Bodies(*_native.particles.plummer(Call(locals()).session, count, seed_or_new(seed)))
 
 
 def nbody(
