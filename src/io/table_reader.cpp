@@ -262,6 +262,7 @@ void TableReader::choose_names(const std::vector<std::string>& before) {
     }
   }
   for (const std::string& line : before) {
+    titles_above_names_ = &line == chosen ? titles_.size() : titles_above_names_;
     if (&line != chosen && !is_comment(trim(line)) && !line.starts_with("sep=")) {
       titles_.emplace_back(trim(line));
     }
@@ -333,7 +334,7 @@ std::string TableReader::text(std::size_t column) const {
 std::vector<std::string> TableReader::notes_on_titles() const {
   std::vector<std::string> notes;
   for (const std::string& title : titles_) {
-    if (is_like_row(title, columns_)) {
+    if (notes.size() >= titles_above_names_ && is_like_row(title, columns_)) {
       throw InputError(fmt::format("{}: the line {} does not have the {} fields of the rows", name(),
                                    quote(title), columns_));
     }

@@ -179,19 +179,23 @@ TEST_P(LongCaseTest, DividesAFlowAmongOutletsByTheirResistance) {
   EXPECT_LT(distance(speeds, flow::lbm(context(), tee, options).samples.column("u")), 0.03);
 }
 
-TEST_P(LongCaseTest, KeepsAStreamUniformBetweenInlets) {
-  const flow::Case stream = case_of(R"(domain.size = [2, 1]
-      grid.cells = [20, 10]
-      fluid.viscosity = 0.02
-      time.end = 3
-      initial.velocity = [1, 0]
-      [boundary]
-      left = {type = "inlet", velocity = [1, 0]}
-      top = {type = "inlet", velocity = [1, 0]}
-      bottom = {type = "inlet", velocity = [1, 0]}
-      right = "outlet")");
-  for (const CaseSolver solve : solvers) {
-    EXPECT_NEAR(solve(context(), stream, {}).max_speed, 1, 1e-4);
+TEST_P(LongCaseTest, KeepsAStreamUniformWhateverSidesMeet) {
+  const std::string inlet = R"({type = "inlet", velocity = [1, 0]})";
+  const std::string upward = R"({type = "inlet", velocity = [0, 1]})";
+  const std::string outlet = "'outlet'";
+  for (const auto& [left, right, bottom, top] : {std::array{inlet, outlet, inlet, inlet},
+                                                 {inlet, outlet, outlet, outlet},
+                                                 {"'slip'", "'slip'", upward, outlet},
+                                                 {"'periodic'", "'periodic'", upward, outlet}}) {
+    const std::string sides =
+        fmt::format("left = {}\nright = {}\nbottom = {}\ntop = {}", left, right, bottom, top);
+    const flow::Case stream = case_of(
+        "domain.size = [2, 1]\ngrid.cells = [20, 10]\nfluid.viscosity = 0.02\ntime.end = 3\n[boundary]\n" +
+            sides,
+        {left == inlet ? "initial.velocity=[1,0]" : "initial.velocity=[0,1]"});
+    for (const CaseSolver solve : solvers) {
+      EXPECT_NEAR(solve(context(), stream, {}).max_speed, 1, 1e-4) << sides;
+    }
   }
 }
 

@@ -181,6 +181,25 @@ TEST_P(LongShallowTest, LeavesATiltedPlaneOnlyAtItsFootAndAtTheNormalDepth) {
   }
 }
 
+TEST_P(LongShallowTest, HasTheSameFreeEdgesDespiteAPuddleOrABump) {
+  const flow::Terrain shelf =
+      make_terrain(20, 1, 10, [](double x, double) { return std::max(0.02 * (100 - x), 0.0); });
+  flow::FloodOptions lake{{.until = 100, .openings = {{Opening::Side::east, Opening::Kind::free}}}};
+  lake.manning = {0.03};
+  std::ranges::transform(shelf.bed, std::back_inserter(lake.depth),
+                         [](double bed) { return std::max(0.5 - bed, 0.0); });
+  lake.depth[0] = 0.001;
+  EXPECT_LT(flood(context(), shelf, lake).outflow, 0.1);
+
+  flow::Terrain plain = make_terrain(12, 9, 10, [](double, double) { return 0; });
+  flow::FloodOptions river{{.until = 1500, .openings = lake.openings}};
+  river.manning = {0.03};
+  river.inflows = {{15, 45, TimeSeries::constant(5)}};
+  const double volume = flood(context(), plain, river).volume_final;
+  plain.bed[4 * 12 + 3] = 0.01;
+  EXPECT_NEAR(flood(context(), plain, river).volume_final / volume, 1, 0.05);
+}
+
 TEST_P(LongShallowTest, DrainsALevelBedOnlyIfWaterComes) {
   const flow::Terrain plain = make_terrain(10, 1, 10, [](double, double) { return 0; });
   flow::FloodOptions options{{.until = 10000, .openings = {{Opening::Side::east, Opening::Kind::free}}}};

@@ -108,6 +108,11 @@ TEST(MiningFiles, ReadsEachLayoutOfBaskets) {
     EXPECT_EQ(spelt(text), "a+c|b|") << text;
   }
   EXPECT_EQ(spelt("Sales in May\n\nShop,3\norder,item\n7,a\n8,b\n7,c\n"), "a+c|b|");
+  EXPECT_EQ(spelt("a b\nitem cart\nb c\n"), "a+b|item+cart|b+c|");
+  EXPECT_EQ(spelt("a,b\nitem,cart\nb,c\nd\n"), "a+b|item+cart|b+c|d|");
+  EXPECT_EQ(spelt("order_id,products\n1,\"a, b\"\n1,c\n"), "a, b+c|");
+  EXPECT_EQ(spelt("order_id,product,tags\n1,a,[x]\n2,b,[y]\n"), "a|b|");
+  EXPECT_EQ(spelt("index,a,b\n0,1,0\n1,1,1\n"), "a|a+b|");
   EXPECT_EQ(spelt("item1,item2\nitem2,item3\n"), "item1+item2|item2+item3|");
   EXPECT_EQ(spelt("Item 1,Item 2\n7,9\n8,9\n", {.format = BasketFormat::baskets}), "7+9|8+9|");
   EXPECT_EQ(spelt("order,product\n1,\"a, b\"\n2,\"a, b\"\n3,c\n"), "a, b|a, b|c|");

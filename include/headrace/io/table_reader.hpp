@@ -80,6 +80,7 @@ class TableReader {
   std::size_t columns_ = 0;
   std::vector<std::string> names_;
   std::vector<std::string> titles_;
+  std::size_t titles_above_names_ = 0;
   std::vector<std::string_view> fields_;
 
   std::int64_t empty_rows_ = 0;

@@ -261,9 +261,10 @@ def debris(
     Examples
     --------
     >>> from headrace.flow import debris
-    >>> slide = debris([[3, 2.9, 2.8]], [[0, 0.1, 0]], friction="coulomb", mu=0.5)
-    >>> slide.stopped, slide.max_speed
-    (True, 0.0)
+    >>> bed = [[3, 3, 2, 1, 0, 0, 0, 0, 0, 0]]
+    >>> slide = debris(bed, [[0, 0, 0.2, 0, 0, 0, 0, 0, 0, 0]], friction="coulomb", mu=0.5)
+    >>> slide.stopped, round(slide.volume_final / slide.volume_initial, 9)
+    (True, 1.0)
     """
     release, erodible = _polygons_or_cells(release, thickness), _polygons_or_cells(erodible, None)
     call, keywords = _prepare(locals(), "release", "erodible")

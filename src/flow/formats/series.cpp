@@ -22,27 +22,37 @@ bool has_word(std::string_view name, std::initializer_list<std::string_view> wan
   return false;
 }
 
-bool has_text(std::string_view name, std::initializer_list<std::string_view> wanted) {
-  return std::ranges::any_of(wanted, [lowered = io::lower_case(name)](std::string_view text) {
-    return lowered.find(text) != std::string::npos;
-  });
+/// What a name has in its last brackets, or else all of it, in small letters.
+std::string unit_in(std::string_view name) {
+  const std::size_t first = name.find_last_of("([");
+  return io::lower_case(
+      first == std::string_view::npos ? name : name.substr(first, name.find_first_of(")]", first) - first));
 }
 
-double seconds_in_unit(std::string_view name) {
-  return has_word(name, {"ms"}) || has_text(name, {"millisec"})           ? 1e-3
-         : has_word(name, {"min", "mins"}) || has_text(name, {"minute"})  ? 60
-         : has_word(name, {"h", "hr", "hrs"}) || has_text(name, {"hour"}) ? 3600
-         : has_word(name, {"s", "sec", "seconds"})                        ? 1
-         : has_word(name, {"d", "day", "days"})                           ? 86400
-                                                                          : 1;
+double seconds_in_unit(std::string name) {
+  if (const std::size_t genitive = name.find("'s"); genitive != std::string::npos) {
+    name.erase(genitive, 2);
+  }
+  return has_word(name, {"s", "sec", "secs", "second", "seconds"})          ? 1
+         : has_word(name, {"ms", "milliseconds"})                           ? 1e-3
+         : has_word(name, {"min", "mins", "minute", "minutes", "timemin"})  ? 60
+         : has_word(name, {"h", "hr", "hrs", "hour", "hours", "timehours"}) ? 3600
+         : has_word(name, {"d", "day", "days"})                             ? 86400
+                                                                            : 1;
 }
 
 bool has_other_unit(std::string_view name) {
-  const bool is_hourly = has_text(name, {"/h", "per hour", "_h", " h-1"});
-  return has_word(name,
+  const std::string unit = unit_in(name);
+  const std::string_view divisor = std::string_view(unit).substr(std::min(unit.rfind('/'), unit.size()));
+  if (has_word(unit, {"mm"})) {
+    return !has_word(unit, {"h", "hr", "hour"});
+  }
+  return has_word(unit,
                   {"cfs", "cusec", "cusecs", "ft", "feet", "inch", "inches", "cm", "ml", "lps", "gpm"}) ||
-         has_text(name, {"/min", "/d", "in/h"}) || (has_word(name, {"l"}) && has_word(name, {"s"})) ||
-         (has_word(name, {"mm"}) ? !is_hourly : has_text(name, {"/h"}));
+         has_word(divisor, {"min", "h", "hr", "hour", "d", "day"}) ||
+         (has_word(unit, {"l"}) && has_word(unit, {"s"})) ||
+         (has_word(unit, {"in"}) && has_word(unit, {"h", "hr"})) || unit.find("m3h") != std::string::npos ||
+         unit.starts_with("(m/s");
 }
 
 }  // namespace

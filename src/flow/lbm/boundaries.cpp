@@ -11,14 +11,21 @@ template <class T, int Dimensions>
 void fill_side_in(kernel::ThisExecutor& executor, const Grid& grid, const SideRule<T>& rule) {
   const auto fill = [=] HEADRACE_KERNEL(std::int64_t number) {
     constexpr int directions = directions_in(Dimensions);
-    const Cell place = rule.layer.cell(number);
+    Cell place = rule.layer.cell(number);
     const std::int64_t cell = grid.index(place);
+    // Another side's ghost has no population at rest, so an outlet takes the cell that it stands for.
+    HEADRACE_LANES_UNROLL
+    for (int axis = 0; axis < Dimensions - 1; ++axis) {
+      const int beyond = place[axis] < 0 ? -1 : place[axis] >= grid.cells[axis] ? 1 : 0;
+      place[axis] -= rule.is_outlet ? beyond * (rule.wraps[axis] ? grid.cells[axis] : 1) : 0;
+    }
+    const std::int64_t source = grid.index(place);
     T populations[directions];
     T density = 0;
     T outflow = 0;
     HEADRACE_LANES_UNROLL
     for (int direction = 0; direction < directions; ++direction) {
-      populations[direction] = rule.from[direction][cell];
+      populations[direction] = rule.from[direction][source];
       density += populations[direction];
       outflow += populations[direction] *
                  (step_along(direction, 0) * rule.outward[0] + step_along(direction, 1) * rule.outward[1] +

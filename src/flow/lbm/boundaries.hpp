@@ -20,7 +20,8 @@ struct SideRule {
   /// running mean, times the impedance. The mean is kept as the ghost's population at rest.
   bool is_outlet;
   std::array<T, 3> outward;
-  T pull;  ///< The share by which the mean follows in a step.
+  std::array<bool, 3> wraps;  ///< Which axes are periodic.
+  T pull;                     ///< The share by which the mean follows in a step.
   /// Where a force acts along the outlet, the density there is hydrostatic: its value at the cell (0, 0, 0),
   /// and its rise along each axis.
   T level;

@@ -222,6 +222,7 @@ class Lbm final : public Fluid<T> {
                      .to = {},
                      .is_outlet = type == Type::outlet,
                      .outward = {},
+                     .wraps = {is_periodic(*problem_, 0), is_periodic(*problem_, 1), false},
                      .pull = static_cast<T>(steps_ == 0 ? 1 : 0.5 * sound_speed / problem_->cells[axis]),
                      .level = 0,
                      .rise = {}};

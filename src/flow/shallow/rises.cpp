@@ -35,17 +35,34 @@ bool has_sources(const ShallowProblem& problem) {
          std::ranges::count(problem.options.openings, Kind::inflow, &Opening::kind) > 0;
 }
 
-bool starts_as_lake(const ShallowProblem& problem) {
-  constexpr double tolerance = 1e-3;
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
-  for (std::size_t cell = 0; cell < problem.depth.size(); ++cell) {
-    if (problem.depth[cell] > 0) {
-      low = std::min(low, problem.terrain.bed[cell] + problem.depth[cell]);
-      high = std::max(high, problem.terrain.bed[cell] + problem.depth[cell]);
+/// The water that is joined to a wet cell at the start. Its cells are marked as seen.
+std::vector<std::int64_t> water_joined_to(const ShallowProblem& problem, std::int64_t first,
+                                          std::vector<bool>& is_seen) {
+  const std::int64_t width = problem.terrain.layout.width;
+  std::vector<std::int64_t> cells{first};
+  is_seen[first] = true;
+  for (std::size_t next = 0; next < cells.size(); ++next) {
+    const std::int64_t cell = cells[next];
+    for (const std::int64_t other : {cell % width > 0 ? cell - 1 : -1,
+                                     cell % width + 1 < width ? cell + 1 : -1, cell - width, cell + width}) {
+      if (other >= 0 && other < std::ssize(is_seen) && !is_seen[other] && problem.depth[other] > 0) {
+        is_seen[other] = true;
+        cells.push_back(other);
+      }
     }
   }
-  return high - low < tolerance && problem.discharges[0].empty() && problem.discharges[1].empty();
+  return cells;
+}
+
+bool is_lake(const ShallowProblem& problem, const std::vector<std::int64_t>& cells) {
+  constexpr double tolerance = 1e-3;
+  const auto level = [&](std::int64_t cell) { return problem.terrain.bed[cell] + problem.depth[cell]; };
+  const auto moves = [&](std::int64_t cell) {
+    return std::ranges::any_of(
+        problem.discharges, [&](const std::vector<double>& all) { return !all.empty() && all[cell] != 0; });
+  };
+  const auto [low, high] = std::ranges::minmax(cells, {}, level);
+  return level(high) - level(low) < tolerance && std::ranges::none_of(cells, moves);
 }
 
 /// Only a fall beyond a free edge balances friction, so without one a river would be dammed there. But a lake
@@ -53,17 +70,24 @@ bool starts_as_lake(const ShallowProblem& problem) {
 class Falls {
  public:
   explicit Falls(const ShallowProblem& problem)
-      : problem_(&problem),
-        is_fed_(has_sources(problem)),
-        is_still_(!is_fed_ &&
-                  std::ranges::count(problem.options.openings, Kind::stage, &Opening::kind) == 0 &&
-                  starts_as_lake(problem)) {
+      : problem_(&problem), is_fed_(has_sources(problem)), is_in_lake_(problem.depth.size()) {
+    const bool may_have_lakes =
+        !is_fed_ && std::ranges::count(problem.options.openings, Kind::stage, &Opening::kind) == 0;
     const auto along = openings_along(problem.terrain, problem.options.openings);
+    std::vector<bool> is_seen(problem.depth.size());
     for (int side = 0; side < 4; ++side) {
-      for (std::int64_t place = 0; !has_way_out_ && place < std::ssize(along[side]); ++place) {
-        has_way_out_ = along[side][place] != nullptr && along[side][place]->kind == Kind::free &&
-                       mean_fall(problem.terrain, side, cell_along(problem.terrain.layout, side, place)) > 0;
+      std::int64_t falling_less_level = 0;
+      for (std::int64_t place = 0; place < std::ssize(along[side]); ++place) {
+        if (along[side][place] == nullptr || along[side][place]->kind != Kind::free) {
+          continue;
+        }
+        const std::int64_t cell = cell_along(problem.terrain.layout, side, place);
+        falling_less_level += mean_fall(problem.terrain, side, cell) > 0 ? 1 : -1;
+        if (may_have_lakes && problem.depth[cell] > 0 && !is_seen[cell]) {
+          mark_if_lake(water_joined_to(problem, cell, is_seen));
+        }
       }
+      has_way_out_ = has_way_out_ || falling_less_level > 0;
     }
   }
 
@@ -72,18 +96,26 @@ class Falls {
     const double friction =
         problem_->manning.empty() ? problem_->resistance.manning : problem_->manning[cell];
     const bool is_dry = problem_->depth[cell] == 0;
-    if (problem_->is_debris || friction == 0 || (is_still_ && !is_dry)) {
+    if (problem_->is_debris || friction == 0 || is_in_lake_[cell]) {
       return 0;
     }
-    return !has_way_out_ && (is_fed_ || is_dry) ? slope_if_none * cell_length(problem_->terrain.layout, side)
-                                                : mean_fall(problem_->terrain, side, cell);
+    const double fall = mean_fall(problem_->terrain, side, cell);
+    return fall == 0 && !has_way_out_ && (is_fed_ || is_dry)
+               ? slope_if_none * cell_length(problem_->terrain.layout, side)
+               : fall;
   }
 
  private:
+  void mark_if_lake(const std::vector<std::int64_t>& cells) {
+    if (is_lake(*problem_, cells)) {
+      std::ranges::for_each(cells, [&](std::int64_t cell) { is_in_lake_[cell] = true; });
+    }
+  }
+
   const ShallowProblem* problem_;
   bool is_fed_;
-  bool is_still_;
-  bool has_way_out_ = false;
+  std::vector<bool> is_in_lake_;
+  bool has_way_out_ = false;  ///< Whether the bed falls toward most of some free edge.
 };
 
 }  // namespace

@@ -107,9 +107,9 @@ void look_at_header(const std::vector<Fields>& rows, const std::vector<std::stri
     return all_rows(is_marks) && !all_rows(is_empty);
   };
   const std::string corner = io::lower_case(names[0]);
-  const bool names_rows = corner.empty() || corner == "unnamed: 0" || corner == "item(s)" ||
-                          known_columns(names)[0] == 0 ||
-                          (names.size() > 2 && are_marks_from(1) && !are_marks_from(0));
+  const bool names_rows =
+      std::ranges::count(Words{"", "unnamed: 0", "item(s)", "index", "trans", "row"}, corner) > 0 ||
+      known_columns(names)[0] == 0 || (names.size() > 2 && are_marks_from(1) && !are_marks_from(0));
   const std::size_t first = names.size() > 1 && names_rows ? 1 : 0;
   const std::span<const std::string> items = std::span(names).subspan(first);
   // Under numbered columns, numbers are items and not quantities.
@@ -139,7 +139,10 @@ std::size_t count_titles(const std::vector<Fields>& rows) {
   constexpr std::size_t most_titles = 5;
   for (std::size_t row = 0; row <= most_titles && row + 1 < rows.size(); ++row) {
     if (std::ranges::max(known_columns({rows[row].begin(), rows[row].end()})) < rows[row].size()) {
-      return rows[row].size() == rows[row + 1].size() ? row : 0;
+      const bool is_table = std::ranges::all_of(std::span(rows).subspan(row), [&](const Fields& other) {
+        return other.size() == rows[row].size();
+      });
+      return is_table ? row : 0;
     }
   }
   return 0;
@@ -213,8 +216,7 @@ Layout layout_of(std::string_view start, const BasketOptions& options, const std
                   [&](const Fields& row) { return row.size() == rows[0].size() + 1; })) {
     rows[0].emplace(rows[0].begin());  // R writes no name for its column of row names.
   }
-  if (options.has_header != false && options.format != BasketFormat::fimi &&
-      options.format != BasketFormat::baskets) {
+  if (options.has_header != false && layout.delimiter != ' ' && options.format != BasketFormat::baskets) {
     layout.titles = count_titles(rows);
     rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(layout.titles));
   }

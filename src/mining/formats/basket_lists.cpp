@@ -42,8 +42,15 @@ bool has_repeats(const std::vector<Fields>& rows, std::size_t column) {
 std::optional<std::size_t> column_of_lists(const std::vector<Fields>& rows, const Layout& layout) {
   const std::size_t width = rows[0].size();
   const std::size_t body = std::max<std::size_t>(rows.size() - 1, 1);
+  if (layout.pair && std::ranges::max(*layout.pair) < width) {
+    const auto [order, item] = *layout.pair;
+    const bool lists =
+        count_in(rows, item, is_bracketed) * 2 >= body ||
+        (is_plural(rows[0][item]) && count_in(rows, item, has_separator) > 0 && !has_repeats(rows, order));
+    return lists ? std::optional(item) : std::nullopt;
+  }
   for (std::size_t column = 0; column < width; ++column) {
-    const bool is_alone = width == 1 || (width == 2 && column == 1 && !layout.pair && rows.size() > 2 &&
+    const bool is_alone = width == 1 || (width == 2 && column == 1 && rows.size() > 2 &&
                                          count_in(rows, 0, has_separator) == 0 && !has_repeats(rows, 0));
     const std::size_t separated =
         count_in(rows, column, has_separator) + (width == 1 && has_separator(rows[0][0]) ? 1 : 0);
@@ -96,12 +103,13 @@ void look_for_lists(const std::vector<Fields>& rows, const BasketOptions& option
     column = columns_meant(options.columns.back(), {rows[0].begin(), rows[0].end()}, width, file)[0];
   } else if (is_said && !column) {
     column = layout.pair ? (*layout.pair)[1] : width - 1;
-  } else if (!options.columns.empty() && column != (*layout.pair)[1]) {
+  } else if (!options.columns.empty()) {
     column.reset();
   }
   if (!column) {
     if (is_even && layout.pair && std::ranges::max(*layout.pair) < width &&
-        count_in(rows, (*layout.pair)[1], has_separator) > 0 && !has_repeats(rows, (*layout.pair)[0])) {
+        count_in(rows, (*layout.pair)[1], has_separator) > 0 &&
+        (is_plural(rows[0][(*layout.pair)[1]]) || !has_repeats(rows, (*layout.pair)[0]))) {
       notes.push_back(file +
                       ": each field is taken for one item; if they list several, give the format as lists");
     }

@@ -36,6 +36,8 @@ void settle_thermostat(Stage& stage) {
     refuse_if(temperature && !(*temperature >= 0 && std::isfinite(*temperature)),
               "a temperature must be finite, and 0 or more");
   }
+  refuse_if(stage.thermostat == Thermostat::rescale && stage.temperature == 0 && stage.final_temperature > 0,
+            "the thermostat rescale cannot heat from 0 K: start above it, or use langevin");
   fill_in(stage.thermostat_time, 1, "the thermostat's time");
 }
 
@@ -60,6 +62,21 @@ void settle_barostat(Stage& stage, const System& system) {
   fill_in(stage.compressibility, is_reduced ? 0.1 : system.tersoff ? 1e-6 : 4.5e-5, "the compressibility");
 }
 
+/// Whether a layer without atoms, far wider than any bond, cuts through a periodic axis.
+bool has_vacuum(const System& system, int axis) {
+  constexpr double least_width = 8;
+  const Vector dual = duals_of(system.cell)[axis];
+  std::vector<double> shares(system.positions.size());
+  std::ranges::transform(system.positions, shares.begin(), [&](const Vector& position) {
+    return dot(dual, position) - std::floor(dot(dual, position));
+  });
+  std::ranges::sort(shares);
+  shares.push_back(shares.front() + 1);
+  return std::ranges::adjacent_find(shares, [&](double one, double next) {
+           return next - one > least_width * length(dual);
+         }) != shares.end();
+}
+
 void settle_conductivity(const Stage& stage, const System& system, const MdOptions& options) {
   const int driven_axes =
       (stage.drive.x != 0 ? 1 : 0) + (stage.drive.y != 0 ? 1 : 0) + (stage.drive.z != 0 ? 1 : 0);
@@ -76,6 +93,12 @@ void settle_conductivity(const Stage& stage, const System& system, const MdOptio
             "the drive heats the system, and needs the thermostat rescale");
   refuse_if(stage.barostat != Barostat::none || stage.final_temperature,
             "the conductivity needs one volume and one temperature");
+  for (int axis = 0; axis < 3; ++axis) {
+    refuse_if(system.cell.periodic[axis] && has_vacuum(system, axis),
+              fmt::format("the conductivity would count the vacuum along {}: make that axis free, as the "
+                          "boundary ppf does z, and give the film's thickness",
+                          "xyz"[axis]));
+  }
   const auto periodic_axes = std::ranges::count(system.cell.periodic, true);
   refuse_if(periodic_axes < 2, "the conductivity needs a bulk or a film");
   refuse_if((periodic_axes == 2) != options.thickness.has_value(),

@@ -267,8 +267,17 @@ MdResult Runner::run(std::optional<std::uint64_t> seed) {
   result_.time = time();
   result_.max_force = now_.max_force;
   if (!now_.currents.empty()) {
-    result_.conductivity = conductivity_of(now_.currents, stage(), engine_.cell(), plan_->thickness,
-                                           now_.temperature_sum / static_cast<double>(now_.currents.size()));
+    const double temperature = now_.temperature_sum / static_cast<double>(now_.currents.size());
+    result_.conductivity =
+        conductivity_of(now_.currents, stage(), engine_.cell(), plan_->thickness, temperature);
+    const double wanted = stage().temperature.value_or(
+        plan_->stages[std::max<std::size_t>(plan_->stages.size(), 2) - 2].temperature.value_or(temperature));
+    if (records_ != nullptr && (temperature < 1 || std::abs(temperature - wanted) > 0.2 * wanted)) {
+      records_->folder().warn(
+          fmt::format("the conductivity is that at {:.0f} K, the mean while it was measured: give a "
+                      "temperature, and equilibrate for some ps",
+                      temperature));
+    }
   }
   return std::move(result_);
 }

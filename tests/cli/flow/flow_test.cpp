@@ -126,7 +126,7 @@ TEST_F(FlowCommand, RefusesAFloodThatIsNotClear) {
 }
 
 TEST_F(FlowCommand, TakesTheUnitOfTimeFromASeries) {
-  write("minutes.csv", "Time (min),Q (m3/s)\n0,0\n0.5,4\n1,0\n");
+  write("minutes.csv", "Gauge 12 2019\nTime (min),Flow/Discharge (m3/s)\n0,0\n0.5,4\n1,0\n");
   const Json figures(run(flood + "--inflow 200,560=minutes.csv --edges wall --until 70 --json").output);
   EXPECT_NEAR(figures.number("inflow"), 120, 1e-9);
 }

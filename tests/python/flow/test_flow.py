@@ -135,6 +135,7 @@ def test_debris_takes_polygons_or_a_raster():
     assert first.volume_final == pytest.approx(first.volume_initial, rel=1e-13)
     mask = np.zeros((60, 40))
     mask[50, 20] = 7
-    assert flow.debris(GULLY, mask, thickness=0.5, mu=0.3).volume_final == pytest.approx(50, rel=1e-3)
+    with pytest.warns(headrace.InputWarning, match="has not moved"):
+        assert flow.debris(GULLY, mask, thickness=0.5, mu=0.3).volume_final == pytest.approx(50, rel=1e-3)
     with pytest.raises(headrace.InputError, match="coulomb has no xi"):
         flow.debris(GULLY, mask, friction="coulomb", mu=0.3, xi=1)

@@ -96,20 +96,28 @@ def test_a_trajectory_ends_with_whole_molecules_in_the_cell(tmp_path, name, read
 
 def test_the_conductivity_of_a_film(tmp_path):
     film = particles.crystal("Si", 2, film=10).with_potential(SILICON)
-    run = particles.md(
-        film,
-        equilibrate=100,
-        temperature=500,
-        conductivity="green-kubo",
-        correlation_time="0.1ps",
-        steps=1100,
-        thickness=10.9,
-        plot=tmp_path / "a.svg",
-    )
+    with pytest.warns(UserWarning, match="the mean while it was measured"):
+        run = particles.md(
+            film,
+            equilibrate=100,
+            temperature=500,
+            conductivity="green-kubo",
+            correlation_time="0.1ps",
+            steps=1100,
+            thickness=10.9,
+            plot=tmp_path / "a.svg",
+        )
     assert np.isnan(run.conductivity.by_axis[2])
     assert run.conductivity.mean == pytest.approx(run.conductivity.by_axis[:2].mean())
     assert run.conductivity.running.time[-1] == pytest.approx(0.1)
     assert "conductivity" in (tmp_path / "a.svg").read_text()
+
+
+def test_the_conductivity_is_refused_across_a_vacuum(tmp_path):
+    particles.crystal("Si", 2, film=10).write(tmp_path / "film.data")
+    film = particles.System.read(tmp_path / "film.data", potential=SILICON)
+    with pytest.raises(ValueError, match="the vacuum along z"):
+        particles.md(film, temperature=300, conductivity="green-kubo", correlation_time="0.1ps", steps=1100)
 
 
 def test_three_bodies_come_round_their_figure_of_eight():
