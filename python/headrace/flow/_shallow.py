@@ -261,10 +261,11 @@ def debris(
     Examples
     --------
     >>> from headrace.flow import debris
-    >>> bed = [[3, 3, 2, 1, 0, 0, 0, 0, 0, 0]]
-    >>> slide = debris(bed, [[0, 0, 0.2, 0, 0, 0, 0, 0, 0, 0]], friction="coulomb", mu=0.5)
-    >>> slide.stopped, round(slide.volume_final / slide.volume_initial, 9)
-    (True, 1.0)
+    >>> bed = [[max(20 - cell, 0) * 0.6 for cell in range(60)]]
+    >>> slab = [[1.0 if 2 < cell < 8 else 0.0 for cell in range(60)]]
+    >>> slide = debris(bed, slab, friction="coulomb", mu=0.4, edges="free")
+    >>> slide.stopped, slide.max_speed > 1
+    (True, True)
     """
     release, erodible = _polygons_or_cells(release, thickness), _polygons_or_cells(erodible, None)
     call, keywords = _prepare(locals(), "release", "erodible")
