@@ -1,12 +1,8 @@
 #include "frame/lines.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "headrace/core/error.hpp"
 #include "headrace/core/integers.hpp"
-#include "headrace/io/file_names.hpp"
 #include "headrace/io/pieces.hpp"
 
 namespace headrace::cli {
@@ -21,9 +17,6 @@ void write_lines(Invocation& invocation, io::Output* output, std::int64_t count,
     }
     return text;
   };
-  if (output != nullptr && io::extension_of(output->name()) == ".npy") {
-    throw InputError(fmt::format("this result is text, and {} is named as an array", output->name()));
-  }
   if (output != nullptr && count <= piece_lines) {
     output->write(lines_of(0));
   } else if (output != nullptr) {

@@ -1,10 +1,10 @@
 // The commands `itemsets` and `rules`.
 #include <fmt/compile.h>
 
-#include "frame/lines.hpp"
 #include "headrace/io/quoting.hpp"
 #include "headrace/mining/itemsets.hpp"
 #include "mining/commands.hpp"
+#include "mining/rankings.hpp"
 #include "mining/table_flags.hpp"
 
 namespace headrace::cli {
@@ -186,8 +186,8 @@ class ItemsetsCommand : public BasketCommand {
     } else {
       const Itemsets sets = itemsets(invocation.begin_compute(), baskets(), options(), &report);
       invocation.begin_write();
-      write_lines(invocation, output, sets.size(),
-                  [&](std::string& text, std::int64_t line) { add_line(sets, text, line); });
+      write_text(invocation, output, sets.size(),
+                 [&](std::string& text, std::int64_t line) { add_line(sets, text, line); });
     }
     invocation.begin_write();
     summarise(invocation, report);
@@ -254,7 +254,7 @@ class RulesCommand : public BasketCommand {
     rules_.right = items_in(right_);
     const mining::Rules found = rules(invocation.begin_compute(), baskets(), rules_);
     invocation.begin_write();
-    write_lines(invocation, output, std::ssize(found.rules), [&](std::string& text, std::int64_t line) {
+    write_text(invocation, output, std::ssize(found.rules), [&](std::string& text, std::int64_t line) {
       const mining::Rule& rule = found.rules[line];
       add_items(text, found.itemsets[rule.left]);
       add_items(text, found.itemsets[rule.right]);

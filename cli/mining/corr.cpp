@@ -2,7 +2,6 @@
 
 #include <fmt/compile.h>
 
-#include "frame/lines.hpp"
 #include "headrace/io/file_names.hpp"
 #include "headrace/io/quoting.hpp"
 #include "mining/commands.hpp"
@@ -29,7 +28,7 @@ void write_matrix(Invocation& invocation, io::Output& output, const std::vector<
   for (const std::string& name : names) {
     output.write(delimiter + io::quoted_for(delimiter, name));
   }
-  write_lines(invocation, &output, size * size, [&](std::string& text, std::int64_t place) {
+  write_text(invocation, &output, size * size, [&](std::string& text, std::int64_t place) {
     if (place % size == 0) {
       text.append("\n").append(io::quoted_for(delimiter, names[place / size]));
     }
@@ -120,7 +119,7 @@ class CorrCommand : public Command {
     std::vector<Pair> held;
     std::vector<double> rates;
     const auto write = [&](std::span<const Pair> pairs) {
-      write_lines(invocation, output_, std::ssize(pairs), [&](std::string& text, std::int64_t line) {
+      write_text(invocation, output_, std::ssize(pairs), [&](std::string& text, std::int64_t line) {
         const Pair& pair = pairs[line];
         fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}\t{}\t{}\t{:.10g}"), names_[pair.first],
                        names_[pair.second], pair.r, p_of(rows, pair));

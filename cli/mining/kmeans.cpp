@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "frame/lines.hpp"
 #include "headrace/io/file_names.hpp"
 #include "headrace/io/line_reader.hpp"
 #include "headrace/io/quoting.hpp"
@@ -89,7 +88,7 @@ void write_labels(Invocation& invocation, io::Output& output, const Table& table
   if (io::extension_of(output.name()) == ".npy") {
     return write_npy(output, io::NumberType::int32, {std::ssize(all)}, std::as_bytes(std::span(all)));
   }
-  write_lines(invocation, &output, std::ssize(all), [&](std::string& text, std::int64_t row) {
+  write_text(invocation, &output, std::ssize(all), [&](std::string& text, std::int64_t row) {
     fmt::format_to(std::back_inserter(text), "{}\n", all[row]);
   });
 }

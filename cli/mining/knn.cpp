@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "frame/lines.hpp"
 #include "mining/commands.hpp"
 #include "mining/rankings.hpp"
 #include "mining/table_flags.hpp"
@@ -137,7 +136,7 @@ class KnnCommand : public Command {
 
   static void write_classes(Invocation& invocation, io::Output* output, const Table& queries,
                             const std::vector<std::string>& chosen, const std::vector<std::string>& known) {
-    write_lines(invocation, output, queries.rows, [&](std::string& text, std::int64_t row) {
+    write_text(invocation, output, queries.rows, [&](std::string& text, std::int64_t row) {
       fmt::format_to(std::back_inserter(text), "{}\t{}\n", queries.number_of(row), chosen[row]);
     });
     if (!known.empty()) {

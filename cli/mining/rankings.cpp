@@ -10,6 +10,14 @@
 
 namespace headrace::cli {
 
+void write_text(Invocation& invocation, io::Output* output, std::int64_t count,
+                const std::function<void(std::string&, std::int64_t)>& add) {
+  if (output != nullptr && io::extension_of(output->name()) == ".npy") {
+    throw InputError(fmt::format("this result is text, and {} is named as an array", output->name()));
+  }
+  write_lines(invocation, output, count, add);
+}
+
 void write_npy(io::Output& output, io::NumberType type, std::vector<std::int64_t> shape,
                std::span<const std::byte> bytes) {
   output.write(io::format_npy_header({type, std::endian::native, false, std::move(shape)}));
@@ -32,7 +40,7 @@ void write_ranking(Invocation& invocation, io::Output* output, const mining::Ran
       output->write({reinterpret_cast<const char*>(vector.data()), 4 * vector.size()});
     }
   } else {
-    write_lines(invocation, output, std::ssize(rows), [&](std::string& text, std::int64_t line) {
+    write_text(invocation, output, std::ssize(rows), [&](std::string& text, std::int64_t line) {
       fmt::format_to(std::back_inserter(text), FMT_COMPILE("{}\t{}\t{}\t{}\n"),
                      queries != nullptr ? queries->number_of(line / count) : line / count, line % count + 1,
                      rows[line], ranking.values[line]);

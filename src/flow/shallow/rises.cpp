@@ -118,9 +118,7 @@ class Falls {
   bool has_way_out_ = false;  ///< Whether the bed falls toward most of some free edge.
 };
 
-}  // namespace
-
-std::vector<double> rises_of(const ShallowProblem& problem, int axis) {
+std::vector<double> rises_along(const ShallowProblem& problem, const Falls& falls, int axis) {
   const io::RasterLayout& layout = problem.terrain.layout;
   const std::vector<double>& bed = problem.terrain.bed;
   const std::int64_t pitch = layout.width + 4;
@@ -140,7 +138,6 @@ std::vector<double> rises_of(const ShallowProblem& problem, int axis) {
     }
   }
   const auto along = openings_along(problem.terrain, problem.options.openings);
-  const Falls falls(problem);
   const std::int64_t back = axis == 0 ? 1 : pitch;
   for (int high = 0; high < 2; ++high) {
     const int side = 2 * axis + high;
@@ -160,6 +157,13 @@ std::vector<double> rises_of(const ShallowProblem& problem, int axis) {
     }
   }
   return rises;
+}
+
+}  // namespace
+
+std::array<std::vector<double>, 2> rises_of(const ShallowProblem& problem) {
+  const Falls falls(problem);
+  return {rises_along(problem, falls, 0), rises_along(problem, falls, 1)};
 }
 
 }  // namespace headrace::flow

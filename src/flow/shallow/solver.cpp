@@ -205,8 +205,9 @@ class ShallowRun final : public Simulation {
                         static_cast<T>(1 / terrain.layout.cell_height)};
     stage.state = {state_[0], state_[1], state_[2]};
     stage.middle = {middle_[0], middle_[1], middle_[2]};
-    stage.rise = {constant_field(rises_of(*problem_, 0), Ghosts::with),
-                  constant_field(rises_of(*problem_, 1), Ghosts::with)};
+    std::ranges::transform(rises_of(*problem_), stage.rise.begin(), [&](const std::vector<double>& rises) {
+      return constant_field(rises, Ghosts::with);
+    });
     for (int axis = 0; stage.is_debris && axis < 2; ++axis) {
       stage.slope[axis] = constant_field(
           with_ghosts([&](std::int64_t cell) { return slopes_at(terrain, cell)[axis]; }), Ghosts::with);

@@ -98,11 +98,12 @@ void parse(const io::LineBlock& block, const Layout& layout, const std::string& 
     }
     for (std::size_t column = layout.first_column; column < fields.size(); ++column) {
       const bool is_mark = !layout.marked.empty();
-      if (is_mark && (fields.size() != layout.marked.size() || !truth_of(fields[column]))) {
+      const std::optional<bool> is_in = is_mark ? truth_of(fields[column]) : !is_missing(fields[column]);
+      if (!is_in || (is_mark && fields.size() != layout.marked.size())) {
         throw InputError(fmt::format("{}:{}: the row must have a truth value for each item: {}", file, number,
                                      io::quote(line)));
       }
-      if (is_mark ? *truth_of(fields[column]) : !is_missing(fields[column])) {
+      if (*is_in) {
         parsed.baskets.items.push_back(
             parsed.items.number_of(is_mark ? layout.marked[column] : fields[column]));
       }
